@@ -1,0 +1,1 @@
+"""LLM-as-judge grading, calibrated to your own experts."""

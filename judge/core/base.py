@@ -1,0 +1,48 @@
+"""What every noun shares: model settings, identifiers and content hashes."""
+
+import hashlib
+import json
+import secrets
+from datetime import UTC, datetime
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+
+class Value(BaseModel):
+    """Something we produce. Unknown fields are ignored, so an older client can read a newer server."""
+
+    model_config = ConfigDict(allow_inf_nan=False, defer_build=True, use_attribute_docstrings=True)
+
+
+class Given(Value):
+    """Something a user writes. An unknown field is a typo, so it is refused."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+def _in_utc(moment: datetime) -> datetime:
+    if not 1900 < moment.year < 9000:
+        raise ValueError("the year must be between 1900 and 9000")
+    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+Moment = Annotated[datetime, AfterValidator(_in_utc)]
+Name = Annotated[str, Field(min_length=1, max_length=300, pattern=r"^[^\x00-\x1f]+$", coerce_numbers_to_str=True)]
+Slug = Annotated[str, Field(min_length=1, max_length=100, pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$")]
+Probability = Annotated[float, Field(ge=0, le=1)]
+
+_canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
+
+
+def fingerprint(*parts: object) -> str:
+    """Name JSON values by their content. Stored ids depend on it, so it must never change."""
+    return hashlib.sha256(_canonical(parts).encode()).hexdigest()[:24]
+
+
+def new_id() -> str:
+    return secrets.token_hex(12)
+
+
+def now() -> datetime:
+    return datetime.now(UTC)

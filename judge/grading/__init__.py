@@ -1,0 +1,1 @@
+"""Judges: from a rubric and an item to a grade."""
