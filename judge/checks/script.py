@@ -1,0 +1,56 @@
+"""Characters, words and numbers as a reader sees them, also in scripts that put no space between words."""
+
+import unicodedata
+from decimal import Decimal
+
+import regex
+from icu4py.breakers import WordBreaker
+
+_SPACELESS = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Han}\p{Hiragana}\p{Katakana}"
+_IN_WORD = rf"[[\p{{L}}\p{{M}}]--[{_SPACELESS}]]"
+# A hyphen after a word or a digit joins them ("COVID-19", "3-5"); elsewhere it is a minus sign.
+_NUMBER = rf"(?:(?<!{_IN_WORD}|\d)-)?(?:(?:\d{{1,3}}(?:,\d{{3}})+(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+)"
+_find_numbers = regex.compile(rf"{_NUMBER}(?:[eE][-+]?\d{{1,3}}(?!\d))?", regex.V1).findall
+_find_units = regex.compile(rf"({_NUMBER})|({_IN_WORD}+|\p{{L}}\p{{M}}*)", regex.V1).findall
+_find_characters = regex.compile(r"\X").findall
+_has_letter_or_digit = regex.compile(r"[\p{L}\p{N}]").search
+_remove_invisible = regex.compile("[\u00ad\u200b\u2060\ufeff]").sub
+
+
+def fold(text: str, *, ignore_case: bool = True) -> str:
+    """One spelling for what looks the same: full-width letters, composed accents, Thai sara am, zero-width spaces."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", _remove_invisible("", text)).replace("\u2212", "-").replace("’", "'")
+    return text.casefold() if ignore_case else text
+
+
+def count_characters(text: str) -> int:
+    """Grapheme clusters: a Thai consonant with its marks is one, and so is a flag."""
+    return len(text) - text.count("\r\n") if text.isascii() else len(_find_characters(text))
+
+
+def words(text: str) -> list[str]:
+    """Words by ICU, which has dictionaries for Thai, Chinese and Japanese."""
+    return [part for part in WordBreaker(text, "") if part.isalnum() or (part != " " and _has_letter_or_digit(part))]
+
+
+def numbers(text: str) -> list[Decimal]:
+    """Numbers in the digits of any script, with commas between thousands and a decimal point."""
+    return [_decimal(written) for written in _find_numbers(fold(text))]
+
+
+def searchable(text: str) -> str:
+    """A form in which `in` finds 1200 in "1,200.00", but not 90 in "900", "Ann" in "annual" or "ไม" in "ไม่".
+
+    Thai and Chinese are cut into characters, since a dictionary cuts a name differently in different sentences.
+    """
+    return f" {' '.join(word or _plain_number(number) for number, word in _find_units(fold(text)))} "
+
+
+def _decimal(written: str) -> Decimal:
+    return Decimal(written.replace(",", ""))
+
+
+def _plain_number(written: str) -> str:
+    digits = f"{_decimal(written):f}"
+    return digits.rstrip("0").rstrip(".") if "." in digits else digits
