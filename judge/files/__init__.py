@@ -1,0 +1,1 @@
+"""Users' files, read as they are really saved and written so that text stays text."""

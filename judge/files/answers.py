@@ -1,0 +1,46 @@
+"""Scores as people type them into cells."""
+
+import re
+from typing import Any
+
+from judge.core.review import Skip
+from judge.core.scale import Scale, Score
+from judge.files.columns import plain
+
+_SKIPS: dict[str, Skip] = {
+    "na": "not_applicable",
+    "#na": "not_applicable",
+    "notapplicable": "not_applicable",
+    "cannotjudge": "cannot_judge",
+    "rubricunclear": "rubric_unclear",
+}
+_PASS_OR_FAIL = {"pass": True, "passed": True, "fail": False, "failed": False}
+_DECIMAL_COMMA = re.compile(r"-?\d+,\d+")
+
+
+def read_score(scale: Scale, written: Any) -> Score:
+    """Also takes a decimal comma, and pass or fail for yes or no. Raises ValueError off the scale."""
+    if isinstance(written, str) and scale.numeric:
+        written = written.strip().replace("−", "-")
+        if _DECIMAL_COMMA.fullmatch(written):
+            written = written.replace(",", ".")
+        if scale.kind == "yes_no":
+            written = _PASS_OR_FAIL.get(written.casefold(), re.sub(r"\.0+$", "", written))
+    return scale.read_score(written)
+
+
+def read_skip(written: object) -> Skip | None:
+    return _SKIPS.get(plain(str(written)))
+
+
+def read_answer(scale: Scale, written: Any) -> tuple[Score | None, Skip | None]:
+    """A person's level, or their reason for giving none. A category named N/A is a category."""
+    try:
+        score = read_score(scale, written)
+    except ValueError:
+        if skip := read_skip(written):
+            return None, skip
+        raise
+    if isinstance(score, float):
+        raise ValueError(f"{score} is between levels. Give each reviewer's own answer, not an average")
+    return score, None

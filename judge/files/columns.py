@@ -1,0 +1,145 @@
+"""Which column holds which field: by its usual names, or by the user's mapping."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import lru_cache
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from judge.core.errors import BadInput, describe_field
+from judge.files.grid import Row, Unreadable
+from judge.files.source import File, bad_input
+from judge.files.tables import read_rows
+
+Model = TypeVar("Model", bound=BaseModel)
+Read = TypeVar("Read")
+
+_VAGUE = {"id", "date", "time", "text", "name", "user", "label", "value", "note", "notes", "metric"}
+"""Names that claim a field only when no other column does."""
+_ROUNDED_BY_EXCEL = re.compile(r"\d[.,]\d+E\+\d\d")
+
+
+def plain(name: str) -> str:
+    """A name without its case, spaces and punctuation: "Actual Output" is `actual_output`."""
+    return re.sub(r"[\s_.:*()/\ufeff\u200b-]+", "", name).casefold()
+
+
+def did_you_mean(written: str, choices: Sequence[str]) -> str:
+    close = get_close_matches(written.casefold(), choices, n=1)
+    return f". Did you mean {close[0]!r}?" if close else ""
+
+
+def is_blank(value: object) -> bool:
+    return value is None or (isinstance(value, str) and not value.strip())
+
+
+@dataclass(slots=True)
+class Record:
+    """A row, read by field."""
+
+    file: File
+    row: Row
+    columns: dict[str, str]
+
+    def get(self, field: str) -> Any:
+        """The cell as it stands, or None where the row has no such column."""
+        value = self.row.cells.get(self.columns.get(field, ""))
+        if isinstance(value, Unreadable):
+            raise self.refusal(f"the cell holds the spreadsheet error {value}, not a value", field)
+        return value
+
+    def name(self, field: str) -> Any:
+        """A cell that names something: trimmed, and None if empty."""
+        value = self.get(field)
+        if isinstance(value, str):
+            if _ROUNDED_BY_EXCEL.fullmatch(value):
+                raise self.refusal(f"a spreadsheet has rounded this to {value}. Format the column as text", field)
+            return value.strip() or None
+        return int(value) if isinstance(value, float) and value.is_integer() else value
+
+    def read(self, field: str, convert: Callable[[Any], Read]) -> Read:
+        try:
+            return convert(self.get(field))
+        except ValueError as error:
+            raise self.refusal(str(error), field) from None
+
+    def build(self, model: type[Model], fields: Mapping[str, Any]) -> Model:
+        try:
+            return model.model_validate(fields)
+        except ValidationError as error:
+            detail = error.errors()[0]
+            field = str(detail["loc"][0]) if detail["loc"] else None
+            path = () if field in self.columns else detail["loc"]
+            raise self.refusal(describe_field(path, detail["msg"]), field) from None
+
+    def refusal(self, message: str, field: str | None = None) -> BadInput:
+        return bad_input(self.file.name, message, self.row.line, self.columns.get(field or ""))
+
+    def lacks(self, field: str) -> BadInput:
+        if field in self.columns:
+            return self.refusal(f"the {field} is missing", field)
+        found = ", ".join(repr(column[:40]) for column in list(self.row.cells)[:20])
+        return self.refusal(f"no {field} column among {found or 'none'}. Rename one, or map it as {field}=COLUMN")
+
+
+class Columns:
+    """`names` gives each field's other names. `mapping` (field to column) overrides them; "" leaves a field unread."""
+
+    def __init__(self, names: Mapping[str, Sequence[str]], mapping: Mapping[str, str] | None = None) -> None:
+        # A field's own name outranks another field's alias.
+        fields = {plain(alias): field for field, aliases in names.items() for alias in aliases}
+        fields |= {plain(field): field for field in names}
+        self._mapping: dict[str, str] = {}
+        for written, column in (mapping or {}).items():
+            if (field := fields.get(plain(written))) is None:
+                hint = did_you_mean(written, list(names)) or f". The fields are {', '.join(names)}"
+                raise BadInput(f"the mapping names {written!r}, which is not a field{hint}")
+            self._mapping[field] = column
+        self._mapped = {plain(column) for column in self._mapping.values() if column}
+        self._fields = {
+            name: field for name, field in fields.items() if field not in self._mapping and name not in self._mapped
+        }
+        self._resolve = lru_cache(maxsize=64)(self._resolve_header)
+
+    def knows(self, column: str) -> bool:
+        return (name := plain(column)) in self._fields or name in self._mapped
+
+    def records(self, file: File) -> Iterator[Record]:
+        unseen = {field: column for field, column in self._mapping.items() if column}
+        record = None
+        for row in read_rows(file, self.knows):
+            try:
+                record = Record(file, row, self._resolve(tuple(row.cells)))
+            except ValueError as error:
+                raise bad_input(file.name, str(error), None if row.from_sheet else row.line) from None
+            if unseen:
+                unseen = {field: column for field, column in unseen.items() if field not in record.columns}
+                if unseen and row.from_sheet:  # In JSON, a later row may still have it.
+                    break
+            yield record
+        if record is None:
+            raise bad_input(file.name, "there are no rows. A table needs column names, and rows under them")
+        for field, column in unseen.items():
+            hint = did_you_mean(column, list(record.row.cells))
+            raise bad_input(file.name, f"the mapping takes {field} from {column!r}, but there is no such column{hint}")
+
+    def _resolve_header(self, header: tuple[str, ...]) -> dict[str, str]:
+        claims: dict[str, list[str]] = {}
+        for column in header:
+            if field := self._fields.get(plain(column)):
+                claims.setdefault(field, []).append(column)
+        for field, wanted in self._mapping.items():
+            alike = [column for column in header if wanted and plain(column) == plain(wanted)]
+            if alike:
+                claims[field] = [column for column in alike if column.strip() == wanted] or alike
+        resolved = {}
+        for field, columns in claims.items():
+            first, *rivals = [column for column in columns if plain(column) not in _VAGUE] or columns
+            if rivals:
+                both = f"the columns {first.strip()!r} and {rivals[0].strip()!r}"
+                raise ValueError(f"{both} could both be the {field}. Rename one, or map it as {field}=COLUMN")
+            resolved[field] = first
+        return resolved

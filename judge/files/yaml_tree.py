@@ -1,0 +1,138 @@
+"""YAML text to plain values that remember their place. Keys are always text, and expansion is bounded."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ruamel.yaml import YAML, events
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+
+from judge.core.errors import BadInput, TooLarge
+from judge.files.source import bad_input
+
+MAX_DEPTH = 48
+MAX_CHARACTERS = 5_000_000
+"""Of the file, and again of what its aliases repeat, where each value counts ten more than its text."""
+
+_CONSTANTS = {"": None, "~": None, "null": None, "true": True, "false": False}
+_WHOLE = re.compile(r"0|-?[1-9][0-9]{0,30}")
+_FRACTION = re.compile(r"-?((0|[1-9][0-9]*)?\.[0-9]+([eE][-+]?[0-9]{1,3})?|[1-9][eE][-+][0-9]{1,3})")
+
+
+class _Decimal(float):
+    """A number such as 1.10. Pydantic does not turn it into "1.1", so a text field can take it as written."""
+
+
+@dataclass(slots=True)
+class Node:
+    content: "str | list[Node] | dict[str, Node]"
+    line: int
+    column: int
+    typed: bool = False
+    """Unquoted, so it may be a number, a boolean or null."""
+    size: int = 10
+    depth: int = 0
+
+    def value(self) -> Any:
+        if isinstance(self.content, dict):
+            return {key: node.value() for key, node in self.content.items()}
+        if isinstance(self.content, list):
+            return [node.value() for node in self.content]
+        text = self.content
+        if not self.typed:
+            return text
+        if _WHOLE.fullmatch(text):
+            return int(text)
+        if _FRACTION.fullmatch(text):
+            return float(text) if repr(float(text)) == text else _Decimal(text)
+        return _CONSTANTS.get(text.lower(), text)
+
+
+def parse_tree(text: str, name: str) -> Node:
+    if len(text) > MAX_CHARACTERS:
+        raise TooLarge(f"{name}: a YAML file may have at most {MAX_CHARACTERS:,} characters")
+    try:
+        return _Builder(name, YAML(typ="safe").parse(text.removeprefix("\ufeff"))).document()
+    except MarkedYAMLError as error:
+        mark = error.problem_mark or error.context_mark
+        raise bad_input(name, _syntax_advice(str(error.problem)), mark.line + 1, mark.column + 1) from None
+    except YAMLError as error:
+        line = text.count("\n", 0, getattr(error, "position", 0)) + 1
+        raise bad_input(name, "YAML does not allow the control character here", line) from None
+
+
+def _syntax_advice(problem: str) -> str:
+    if "\\t" in problem or "tab character" in problem:
+        return "indent with spaces, not tabs"
+    return f"not valid YAML ({problem}). Check the indentation, and put quotes around text with : # or brackets"
+
+
+class _Builder:
+    def __init__(self, name: str, stream: Iterator[Any]) -> None:
+        self._name, self._events = name, stream
+        self._anchors: dict[str, Node] = {}
+        self._repeated = 0
+
+    def document(self) -> Node:
+        root = None
+        for event in self._events:
+            if isinstance(event, events.NodeEvent) and (node := self._node(event, 0)).content != "":
+                if root:
+                    raise self._refusal(node, "a second document starts here. Keep one in each file")
+                root = node
+        if root is None:
+            raise bad_input(self._name, "the file is empty")
+        return root
+
+    def _node(self, event: Any, depth: int) -> Node:
+        node = Node("", event.start_mark.line + 1, event.start_mark.column + 1)
+        if isinstance(event, events.AliasEvent):
+            node = self._alias(event.anchor, node)
+        if depth + node.depth > MAX_DEPTH:
+            raise self._refusal(node, f"nested more than {MAX_DEPTH} deep")
+        if isinstance(event, events.AliasEvent):
+            return node
+        if event.tag not in (None, "tag:yaml.org,2002:str"):
+            raise self._refusal(node, "tags (!) are not read. If this is text, put quotes around it")
+        if isinstance(event, events.ScalarEvent):
+            node.content, node.typed = event.value, not event.style and not event.tag
+            node.size += len(event.value)
+        else:
+            children = []
+            while not isinstance(inner := next(self._events), events.CollectionEndEvent):
+                children.append(self._node(inner, depth + 1))
+            node.content = self._mapping(children) if isinstance(event, events.MappingStartEvent) else children
+            node.size += sum(child.size for child in children)
+            node.depth = 1 + max((child.depth for child in children), default=0)
+        if event.anchor:
+            self._anchors[event.anchor] = node
+        return node
+
+    def _alias(self, anchor: str, place: Node) -> Node:
+        if anchor not in self._anchors:
+            raise self._refusal(place, f"*{anchor} refers to nothing above. If this is text, put quotes around it")
+        self._repeated += self._anchors[anchor].size
+        if self._repeated > MAX_CHARACTERS:
+            raise self._refusal(place, f"aliases repeat more than {MAX_CHARACTERS:,} characters")
+        return self._anchors[anchor]
+
+    def _mapping(self, children: list[Node]) -> dict[str, Node]:
+        own: dict[str, Node] = {}
+        merged: dict[str, Node] = {}
+        for key, value in zip(children[::2], children[1::2], strict=True):
+            if not isinstance(key.content, str):
+                raise self._refusal(key, "a key must be text. Put quotes around text that starts with { or [")
+            if key.typed and key.content == "<<":
+                for source in value.content if isinstance(value.content, list) else [value]:
+                    if not isinstance(source.content, dict):
+                        raise self._refusal(key, "<< merges mappings only")
+                    merged = source.content | merged
+            elif key.content in own:
+                raise self._refusal(key, f"{key.content!r:.60} is repeated; it is also on line {own[key.content].line}")
+            else:
+                own[key.content] = replace(value, line=key.line, column=key.column)
+        return merged | own
+
+    def _refusal(self, node: Node, message: str) -> BadInput:
+        return bad_input(self._name, message, node.line, node.column)
