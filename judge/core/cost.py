@@ -1,0 +1,25 @@
+"""What grading will cost, and what it did cost."""
+
+from collections.abc import Sequence
+
+from judge.core.base import Value
+from judge.core.grade import Attempt
+
+
+class CostEstimate(Value):
+    """For a run with an empty cache and no retries, in which every cascade goes to its last stage."""
+
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    usd: float | None = 0.0
+    """Null if a model has no known price."""
+    unpriced: list[str] = []
+    """The models without one."""
+
+
+def total_cost(attempts: Sequence[Attempt]) -> float | None:
+    """Null if any reply has no known price, or if calls were made and none was answered."""
+    answered = [attempt.cost_usd for attempt in attempts if not attempt.error or attempt.input_tokens is not None]
+    known = [cost for cost in answered if cost is not None]
+    return None if len(known) < len(answered) or (attempts and not known) else sum(known, 0.0)

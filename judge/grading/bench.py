@@ -1,0 +1,183 @@
+"""The bench: the operator's judges, and the choice among them for each item."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache, partial
+
+from judge.core.cost import CostEstimate, total_cost
+from judge.core.errors import BadInput, Problem, Unavailable
+from judge.core.grade import Grade
+from judge.core.identity import identify, relation
+from judge.core.item import Item
+from judge.core.rubric import Rubric
+from judge.core.verdict import decide
+from judge.grading.cache import Cache, Cached, Flight, MemoryCache
+from judge.grading.cascade import Cascade, looks_sure
+from judge.grading.cross_model import Eligible, eligible
+from judge.grading.grades import answered, failed
+from judge.grading.judge import Judge
+from judge.grading.model_judge import ModelJudge
+from judge.grading.pairs import BothOrders
+from judge.grading.panel import Panel, closest
+from judge.grading.prompt import prompt_for
+from judge.grading.required import RequiredFields, missing_fields, without
+from judge.grading.samples import Sampled
+from judge.llm.call import count_tokens
+from judge.llm.model import Model
+from judge.settings import Settings
+
+EMBEDDED = "embedded/"
+REPLY_TOKENS_PER_CRITERION = 60
+_SELF_GRADING = Problem(
+    code="self_grading",
+    message="Every judge allowed here wrote this output, and no model grades its own. Add another to JUDGE_MODELS.",
+)
+
+
+class Bench:
+    """Use it from one event loop."""
+
+    def __init__(self, settings: Settings, cache: Cache | None = None) -> None:
+        self._settings, self._cache = settings, MemoryCache() if cache is None else cache
+        self._names = tuple(dict.fromkeys(settings.models))
+        slots = asyncio.Semaphore(settings.concurrency)
+        self._models = {name: Model(name, settings, slots) for name in self._names if not name.startswith(EMBEDDED)}
+        self._embedded: dict[str, Judge] = {}
+        self._flights: dict[str, Flight] = {}
+        self._eligible = lru_cache(maxsize=1024)(partial(eligible, aliases=settings.aliases))
+        self._identify = lru_cache(maxsize=1024)(partial(identify, aliases=settings.aliases))
+
+    def validate(self, rubric: Rubric, pinned: str | None = None) -> None:
+        """Refuse judges that the operator has not configured."""
+        for name in [pinned] if pinned else rubric.judge.models:
+            if name not in self._names:
+                raise BadInput(
+                    f"{name!r} is not a configured judge. Use {', '.join(self._names)}, or add it to JUDGE_MODELS."
+                )
+
+    async def grade(
+        self,
+        rubric: Rubric,
+        item: Item,
+        *,
+        pinned: str | None = None,
+        also_written_by: Sequence[str] = (),
+        sure: Callable[[Grade], bool | None] | None = None,
+        fresh: bool = False,
+    ) -> Grade:
+        """A judge's failure is a grade with `error` set. Checks are not run here.
+
+        `also_written_by` names the producers of whatever this item is compared with, so that both get one judge.
+        `sure` says whether a cascade may stop at a grade, or None where it cannot tell. `fresh` bypasses the cache.
+        """
+        names = self._choose(rubric, item, pinned, also_written_by)
+
+        def finish(grade: Grade) -> Grade:
+            return self._finish(rubric, item, grade, [*names.preferred, *names.reserve])
+
+        def accepts(grade: Grade) -> bool:
+            said = sure(finish(grade)) if sure else None
+            return looks_sure(rubric, grade) if said is None else said
+
+        if not rubric.criteria:
+            return finish(answered(rubric, item, "checks", {}))
+        if not names.preferred:
+            return finish(failed(rubric, item, "none", _SELF_GRADING))
+        judges = [self._judge(name, rubric, fresh=fresh) for name in names.preferred]
+        if len(judges) > 1 and rubric.judge.mode != "first":
+            judges = [Panel(judges) if rubric.judge.mode == "panel" else Cascade(judges, accepts)]
+        judges += [self._judge(name, rubric, fresh=fresh) for name in names.reserve]
+        return finish(await RequiredFields(Cascade(judges)).grade(rubric, item))
+
+    def estimate(self, rubric: Rubric, items: Iterable[Item], *, pinned: str | None = None) -> CostEstimate:
+        """Calls no model. It does load litellm for its price list, which takes seconds."""
+        calls, read, written = Counter[str](), Counter[str](), Counter[str]()
+        for item in items:
+            missing = missing_fields(rubric, item)
+            if len(missing) == len(rubric.criteria):
+                continue
+            asked = without(rubric, frozenset(missing)) if missing else rubric
+            tokens = sum(count_tokens(message["content"]) for message in prompt_for(asked).messages(item))
+            names = self._choose(rubric, item, pinned, ()).preferred
+            for name in names[:1] if rubric.judge.mode == "first" else names:
+                times = (2 if rubric.compare else 1) * (rubric.judge.samples if name in self._models else 1)
+                calls[name] += times
+                read[name] += times * tokens
+                written[name] += times * REPLY_TOKENS_PER_CRITERION * len(asked.criteria)
+        prices = {name: self._models[name].price(read[name], written[name]) for name in calls if name in self._models}
+        unpriced = [name for name, usd in prices.items() if usd is None]
+        return CostEstimate(
+            calls=calls.total(),
+            input_tokens=read.total(),
+            output_tokens=written.total(),
+            usd=None if unpriced else sum(filter(None, prices.values())),
+            unpriced=unpriced,
+        )
+
+    async def write(self, prompt: str, *, model: str | None = None, max_tokens: int = 4000) -> str:
+        """Free text from a configured model, by default the first that answers. Raises Unavailable if none does."""
+        writers = [writer for name, writer in self._models.items() if model in (None, name)]
+        if not writers:
+            raise BadInput(f"{model or 'The embedded judge'} cannot write text here. Add a chat model to JUDGE_MODELS.")
+        for writer in writers:
+            outcome = await writer.complete([{"role": "user", "content": prompt}], max_tokens=max_tokens)
+            if outcome.answer and outcome.answer.text.strip():
+                return outcome.answer.text
+        raise Unavailable(f"{writer.name} wrote nothing. {outcome.error.message if outcome.error else ''}".strip())
+
+    async def aclose(self) -> None:
+        """Stop the calls that are still in flight."""
+        tasks = [flight.task for flight in self._flights.values()]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        self._flights.clear()
+
+    def _choose(self, rubric: Rubric, item: Item, pinned: str | None, others: Sequence[str]) -> Eligible:
+        self.validate(rubric, pinned)
+        allowed = (pinned,) if pinned else tuple(dict.fromkeys(rubric.judge.models)) or self._names
+        return self._eligible(allowed, frozenset(filter(None, [*_producers(rubric, item), *others])))
+
+    def _judge(self, name: str, rubric: Rubric, *, fresh: bool) -> Judge:
+        judge: Judge
+        setup: Callable[[Rubric], object]
+        if model := self._models.get(name):
+            samples = rubric.judge.samples
+            judge = Sampled(ModelJudge(model, sampling=True), samples) if samples > 1 else ModelJudge(model)
+            setup = lambda _: (samples, model.settings.api_base, self._settings.aliases.get(name))  # noqa: E731
+        else:
+            judge, setup = self._embedded_judge(name), _pass_marks
+        if rubric.compare:
+            judge = BothOrders(judge)
+        return judge if fresh else Cached(judge, self._cache, self._flights, setup)
+
+    def _embedded_judge(self, name: str) -> Judge:
+        if name not in self._embedded:
+            from judge.grading.embedded import EmbeddedJudge
+
+            self._embedded[name] = EmbeddedJudge(name, self._settings.home)
+        return self._embedded[name]
+
+    def _finish(self, rubric: Rubric, item: Item, grade: Grade, names: list[str]) -> Grade:
+        authors = [self._identify(name) if name else None for name in _producers(rubric, item)]
+        members = {name for answer in grade.criteria.values() for name in answer.members or ()} or {grade.judge}
+        content_hash = item.content_hash
+        facts = {
+            "item_id": item.item_id or content_hash,
+            "content_hash": content_hash,
+            "rubric_version": rubric.version,
+            "language": item.language,
+            "cross_model": closest(relation(self._identify(name), authors) for name in names if name in members),
+            "cost_usd": total_cost(grade.attempts),
+        }
+        return decide(rubric, grade.model_copy(update=facts))
+
+
+def _producers(rubric: Rubric, item: Item) -> list[str | None]:
+    return [name or rubric.producer for name in ((item.model, item.model_b) if rubric.compare else (item.model,))]
+
+
+def _pass_marks(rubric: Rubric) -> object:
+    """The embedded judge words its own questions, and may use these."""
+    return [criterion.pass_at for criterion in rubric.criteria.values()]

@@ -1,0 +1,136 @@
+"""Reads the verdict that a judge's reply states. Where there is doubt it reads none."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from judge.core.rubric import Rubric
+from judge.core.scale import Level
+from judge.grading.objects import Broken, Node, Tag, scan
+from judge.grading.prompt import NOT_APPLICABLE
+from judge.llm.call import BadReply
+
+MAX_REASON = 4000
+_WHOLE_NUMBER = re.compile(r"-?[0-9]{1,4}(\.0+)?")
+_NOT_APPLICABLE = re.compile(rf"{NOT_APPLICABLE}|not applicable|n/a", re.IGNORECASE)
+_PUNCTUATION = re.compile(r"\\+[nrt]|[\W_]+?(?=\\|[^\W_]|$)")
+_WRAPPING = re.compile(r"(?:\s|`|json)*+")
+
+
+class Stated(NamedTuple):
+    level: Level | None
+    """None means not applicable."""
+    reason: str | None
+    position: int
+    """Where the score is written in the reply."""
+
+
+def read_verdict(reply: str, rubric: Rubric, item_text: str = "") -> dict[str, Stated]:
+    """One answer for every criterion, or BadReply. `item_text` tells the judge's verdict from one that it quotes."""
+    found = _after_reasoning(list(scan(reply)), item_text)
+    if any(isinstance(part, Broken) and _looks_like_verdict(part.text, rubric) for part in found):
+        raise BadReply("no_verdict", "The reply's verdict is not valid JSON.")
+
+    objects = [part for part in found if isinstance(part, Node)]
+    candidates = [(node, answers) for node in objects if (answers := list(_answers(node, rubric)))]
+    if not candidates and len(objects) == len(rubric.criteria) == 1 and objects[0].values_of("score"):
+        candidates = [(objects[0], [(next(iter(rubric.criteria)), objects[0])])]
+    if not candidates:
+        raise BadReply("no_verdict", "The reply holds no verdict.")
+
+    if _may_hold_verdict(item_text, rubric):
+        candidates = _unquoted(candidates, reply, item_text, rubric)
+    verdict: dict[str, Stated] = {}
+    for _, answers in candidates:
+        for name, node in answers:
+            for stated in _statements(name, node, rubric):
+                if verdict.setdefault(name, stated).level != stated.level:
+                    raise BadReply("ambiguous_verdict", f"The reply gives {name} more than one score.")
+    if missing := [name for name in rubric.criteria if name not in verdict]:
+        raise BadReply("no_verdict", f"The reply gives no score for {', '.join(missing)}.")
+    # A verdict pieced together from several objects might be partly a quotation.
+    if not any(len({name for name, _ in answers}) == len(verdict) for _, answers in candidates):
+        raise BadReply("ambiguous_verdict", "The reply spreads its scores over several objects.")
+    return {name: verdict[name] for name in rubric.criteria}
+
+
+_Candidate = tuple[Node, list[tuple[str, Node]]]
+
+
+def _after_reasoning(found: list[Node | Broken | Tag], item_text: str) -> list[Node | Broken | Tag]:
+    """Leave out drafts in a reasoning block, whose opening tag the server may have removed."""
+    tags = [(index, part.text) for index, part in enumerate(found) if isinstance(part, Tag)]
+    closings = [(index, text) for index, text in tags if text.startswith("</")]
+    opened = bool(tags) and tags[0][0] == 0 and not tags[0][1].startswith("</")
+    if not closings:
+        return [] if opened else found
+    last, closing = closings[-1]
+    if not any(isinstance(part, Node) for part in found[last:]) or tags[-1][0] > last:
+        return []
+    if closing not in item_text:
+        return found[last:]
+    # The judge may be quoting the item's tag, which must not turn the judge's verdict into a draft.
+    return found[closings[0][0] :] if opened else found
+
+
+def _looks_like_verdict(text: str, rubric: Rubric) -> bool:
+    folded = text.casefold()
+    return any(f'"{key.casefold()}"' in folded for key in ("reason", "score", *rubric.criteria))
+
+
+def _answers(node: Node, rubric: Rubric) -> Iterator[tuple[str, Node]]:
+    for key, value in node.members:
+        if key in rubric.criteria:
+            yield key, value
+        else:
+            folded = key.strip().casefold()
+            yield from ((name, value) for name in rubric.criteria if name.casefold() == folded)
+
+
+def _statements(name: str, answer: Node, rubric: Rubric) -> Iterator[Stated]:
+    reason = next((node.text[:MAX_REASON] for node in answer.values_of("reason") if node.text), None)
+    for score in answer.values_of("score") if answer.text is None else [answer]:
+        if score.text != "null":
+            yield Stated(_level(name, score.text or "", rubric), reason, score.start)
+
+
+def _level(name: str, written: str, rubric: Rubric) -> Level | None:
+    scale = rubric.scales[name]
+    for text in (written.strip(), written.strip().rstrip(".!")):
+        if scale.kind != "ordinal" or _WHOLE_NUMBER.fullmatch(text):
+            with suppress(ValueError):
+                return scale.read(text)
+        if rubric.criteria[name].allow_not_applicable and _NOT_APPLICABLE.fullmatch(text):
+            return None
+    raise BadReply("off_scale", f"The score for {name} is not on the scale ({scale.describe()}).")
+
+
+def _may_hold_verdict(item_text: str, rubric: Rubric) -> bool:
+    folded = item_text.casefold()
+    return any(key.casefold() in folded for key in ("score", *rubric.criteria))
+
+
+def _unquoted(candidates: list[_Candidate], reply: str, item_text: str, rubric: Rubric) -> list[_Candidate]:
+    """Leave out verdicts that the item itself holds, whatever their spacing, quotes and escapes."""
+    item_words = _PUNCTUATION.sub("", item_text).casefold()
+    own = [
+        (node, answers)
+        for node, answers in candidates
+        if _PUNCTUATION.sub("", reply[node.start : node.end]).casefold() not in item_words
+    ]
+    if len(candidates) == len(own) == 1:
+        node, answers = own[0]
+        before = reply[: node.start].rpartition("</think>")[2]
+        in_prose = not (_WRAPPING.fullmatch(before) and _WRAPPING.fullmatch(reply, node.end))
+        # A lone verdict amid prose, with the scores that the item asks for, may be a loose quotation.
+        planted = (part for part in scan(re.sub(r'\\+"', '"', item_text)) if isinstance(part, Node))
+        if in_prose and _scores(answers) in (_scores(list(_answers(part, rubric))) for part in planted):
+            own = []
+    if not own:
+        raise BadReply("ambiguous_verdict", "The reply only repeats a verdict that the item holds.")
+    return own
+
+
+def _scores(answers: list[tuple[str, Node]]) -> dict[str, list[str | None]]:
+    return {name: [score.text for score in answer.values_of("score") or [answer]] for name, answer in answers}

@@ -1,0 +1,1 @@
+"""Calls to models: one provider interface, one retry layer, one pace for each model."""
