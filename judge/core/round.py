@@ -10,11 +10,34 @@ class Draw(Value):
     probability: float
     """The item's chance of being drawn."""
     stratum: int = 0
+    """Items of one language share a number."""
     round_id: str | None = None
 
 
+class Forecast(Value):
+    """What the judge led us to expect of one figure, on a scale from 0 to 1."""
+
+    mean: float
+    """Over the whole frame."""
+    drawn: list[float]
+
+
 class Design(Value):
-    """What was known of the population at the draw, so that estimates need not read it again."""
+    """What was known of the population at the draw, so that estimates need not read it again.
+
+    It gives away the judge's opinion of each item, so it is never sent to a reviewer.
+    """
+
+    frame: int = 0
+    """How many items were looked at: the population, or a simple random sample of it."""
+    drawn: list[str] = []
+    """A fingerprint of each drawn item's id and content. The other lists of drawn items follow this order."""
+    forecasts: dict[str, dict[str, Forecast]] = {}
+    """By criterion, then by figure: `mean`, `pass_rate` or a category."""
+    trait_shares: list[float] = []
+    """The share of the frame that has each common trait: a language, a producing model, a tag or a kind of grade."""
+    traits: list[list[int]] = []
+    """The traits of each drawn item, as positions in `trait_shares`."""
 
 
 class Round(Value):
