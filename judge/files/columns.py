@@ -107,14 +107,17 @@ class Columns:
     def knows(self, column: str) -> bool:
         return (name := plain(column)) in self._fields or name in self._mapped
 
+    def record(self, file: File, row: Row) -> Record:
+        try:
+            return Record(file, row, self._resolve(tuple(row.cells)))
+        except ValueError as error:
+            raise bad_input(file.name, str(error), None if row.from_sheet else row.line) from None
+
     def records(self, file: File) -> Iterator[Record]:
         unseen = {field: column for field, column in self._mapping.items() if column}
         record = None
         for row in read_rows(file, self.knows):
-            try:
-                record = Record(file, row, self._resolve(tuple(row.cells)))
-            except ValueError as error:
-                raise bad_input(file.name, str(error), None if row.from_sheet else row.line) from None
+            record = self.record(file, row)
             if unseen:
                 unseen = {field: column for field, column in unseen.items() if field not in record.columns}
                 if unseen and row.from_sheet:  # In JSON, a later row may still have it.

@@ -20,7 +20,7 @@ UNNAMED = "imported"
 
 _REVIEW_COLUMNS = {
     # Enough of the item to name it by its content.
-    **{field: () for field in ("input", "output", "output_b", "context", "reference", "model", "model_b")},
+    **dict.fromkeys(("input", "output", "output_b", "context", "reference", "model", "model_b"), ()),
     "item_id": ITEM_COLUMNS["item_id"],
     "content_hash": (),
     "reviewer": (

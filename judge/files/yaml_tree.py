@@ -21,7 +21,17 @@ _FRACTION = re.compile(r"-?((0|[1-9][0-9]*)?\.[0-9]+([eE][-+]?[0-9]{1,3})?|[1-9]
 
 
 class _Decimal(float):
-    """A number such as 1.10. Pydantic does not turn it into "1.1", so a text field can take it as written."""
+    """A number that a text field takes as it was written: 1.10, not 1.1."""
+
+    written: str
+
+    def __new__(cls, written: str) -> "_Decimal":
+        number = super().__new__(cls, written)
+        number.written = str(written)
+        return number
+
+    def __str__(self) -> str:
+        return self.written
 
 
 @dataclass(slots=True)
