@@ -16,12 +16,13 @@ from typing import Any
 
 import numpy as np
 
-from judge.core.grade import CriterionGrade, Grade, Signal
+from judge.core.grade import CriterionGrade, Grade
 from judge.core.item import ItemFacts
 from judge.core.observation import Observation
 from judge.core.review import Review
 from judge.core.rubric import Rubric
 from judge.core.scale import Scale, level_key
+from judge.grading.panel import combine
 
 PANELS = {
     "summeval": ("gpt-4o-mini/logprobs", "qwen2.5-72b/logprobs", "gemini_pro"),
@@ -60,9 +61,7 @@ class Dataset:
     def grade(self, judges: Sequence[str], item_id: str) -> Grade | None:
         """One judge's raw grade, or the panel's where several are named. None if none of them saw the item."""
         grades = [self._own_grade(judge, item_id) for judge in judges if item_id in self.recorded[judge]]
-        if not grades:
-            return None
-        return grades[0] if len(judges) == 1 else _panel_grade(self.rubric, "+".join(judges), grades)
+        return combine(self.rubric, grades) if grades else None
 
     def observations(self, judges: Sequence[str], *, grouped: bool = True) -> list[Observation]:
         """Each item that was graded and rated, with all its ratings. Without `grouped`, each is its own group."""
@@ -208,21 +207,3 @@ def _answer(scale: Scale, rows: list[Row]) -> CriterionGrade:
     return CriterionGrade(
         score=score, expected=expected, probabilities=probabilities, method="imported", order_flipped=flipped
     )
-
-
-def _panel_grade(rubric: Rubric, judge: str, grades: list[Grade]) -> Grade:
-    criteria = {}
-    for name, scale in rubric.scales.items():
-        members = {
-            grade.judge: Signal(score=answer.score, expected=answer.expected, probabilities=answer.probabilities)
-            for grade in grades
-            if (answer := grade.criteria[name]).score is not None
-        }
-        if not members:
-            criteria[name] = CriterionGrade(unscored="error")
-            continue
-        scores = [member.score for member in members.values()]
-        score = float(np.mean(scores)) if scale.kind == "ordinal" else max(scores, key=scores.count)
-        expected = float(np.mean([member.expected for member in members.values()])) if scale.numeric else None
-        criteria[name] = CriterionGrade(score=score, expected=expected, members=members, method="panel")
-    return grades[0].model_copy(update={"judge": judge, "criteria": criteria})

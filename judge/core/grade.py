@@ -46,6 +46,8 @@ class CriterionGrade(Signal):
     order_flipped: bool = False
     """A pair's verdict changed with the order, so it is a tie."""
     calibrated: Calibrated | None = None
+    unsure: bool = False
+    """The rubric's `min_agreement` has not been shown for an answer like this one, so a person is needed."""
     person: Level | None = None
     """The reviewers' answer, where they have given one."""
 
@@ -96,6 +98,8 @@ class ImportedScore(ItemText, ItemFacts):
     """One score from a judge that ran elsewhere."""
 
     item_id: Name
+    content_hash: Name | None = None
+    """Needed only where one id names several items."""
     judge: Name
     criterion: Name
     score: Score | None
@@ -110,5 +114,7 @@ class GradeOptions(Given):
     rubric_version: Name | None = None
     judge: Name | None = None
     """One of the configured models, to pin the judge."""
+    also_written_by: list[Name] = Field([], max_length=20)
+    """Other models in a comparison. None of them may judge, so that all sides get the same judge."""
     calibrated: bool = True
     """False decides on the judge's own scores alone, so that the result changes only with the rubric or judge."""

@@ -44,7 +44,7 @@ def _rule(scale: Scale, answer: CriterionGrade) -> _Ruling | None:
     if answer.person is not None:
         return _Ruling(scale.passes(answer.person) is not False, "person")
     calibrated = answer.calibrated
-    if answer.split or (calibrated and calibrated.defers_to == "person"):
+    if answer.split or answer.unsure or (calibrated and calibrated.defers_to == "person"):
         return _Ruling(None, "judge")
     if not scale.gates or answer.unscored == "not_applicable":
         return None

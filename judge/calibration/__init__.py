@@ -1,0 +1,1 @@
+"""Statistics that tie a judge to its reviewers. Values in, values out."""

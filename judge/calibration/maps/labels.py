@@ -1,0 +1,132 @@
+"""The reviews of one criterion in one language, as arrays, and the folds that keep their groups apart."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
+from typing import Self
+
+import numpy as np
+
+from judge.calibration.maps.signals import Floats, Indices, Mask, Signals
+from judge.core.base import fingerprint
+from judge.core.item import TEXT_FIELDS, ItemText, content_hash
+from judge.core.observation import Observation
+from judge.core.rubric import Rubric
+
+MIN_ITEMS = 15
+MIN_GROUPS = 5
+FOLDS = 5
+
+
+@dataclass(frozen=True)
+class Labels:
+    """An entry for each review."""
+
+    row: Indices
+    """Which observation it belongs to."""
+    level: Indices
+    reviewer: Indices
+    group: Indices
+    repeats: Floats
+    """How many reviews the item has."""
+    weight: Floats
+    """Its part in a figure: the item's sampling weight, shared among its reviews."""
+    human: Mask
+    sampled: Mask
+    testable: Mask
+    """False in a group that holds one of the rubric's examples, since the judge was shown the answer."""
+
+    def __getitem__(self, chosen: Mask) -> Self:
+        return type(self)(*(getattr(self, field.name)[chosen] for field in fields(self)))
+
+    @property
+    def rows(self) -> Indices:
+        return np.unique(self.row)
+
+    @property
+    def information(self) -> Floats:
+        """Its part in a fit. Reviews of one item share about half of what the judge missed, so each adds less."""
+        return 2 / (self.repeats + 1)
+
+    @property
+    def enough(self) -> bool:
+        return len(self.rows) >= MIN_ITEMS and len(np.unique(self.group[self.testable])) >= MIN_GROUPS
+
+    def folds(self) -> Iterator[tuple[Self, Indices]]:
+        """Labels to fit on, each with the rows that they leave out."""
+        from sklearn.model_selection import GroupKFold
+
+        groups = self.group[self.testable]
+        for _, held_out in GroupKFold(FOLDS).split(groups, groups=groups):
+            tested = np.isin(self.group, groups[held_out])
+            yield self[~tested], np.unique(self.row[tested])
+
+
+def language_of(observation: Observation) -> str | None:
+    return (observation.grade and observation.grade.language) or observation.item.language
+
+
+def group_hash(observation: Observation) -> str:
+    return fingerprint(observation.item.group or observation.content_hash)[:10]
+
+
+def collect(
+    rubric: Rubric, observations: Sequence[Observation], signals: Signals
+) -> dict[tuple[str, str | None], Labels]:
+    """Labels by criterion and language. Skips, settlements and items that the judge did not score are left out."""
+    group = np.unique([group_hash(observation) for observation in observations], return_inverse=True)[1]
+    testable = ~np.isin(group, group[_examples(rubric, observations)])
+    weight = _sampling_weights(observations)
+    found = defaultdict(list)
+    for row, observation in enumerate(observations):
+        for review in observation.reviews:
+            usable = review.score is not None and not review.settles and review.criterion in rubric.criteria
+            if usable and signals.answers(review.criterion).scored[row]:
+                found[review.criterion, language_of(observation)].append((row, review))
+
+    labels = {}
+    for (criterion, language), entries in found.items():
+        rows = np.array([row for row, _ in entries])
+        reviews = [review for _, review in entries]
+        repeats = np.bincount(rows)[rows].astype(float)
+        labels[criterion, language] = Labels(
+            row=rows,
+            level=np.array([rubric.scales[criterion].levels.index(review.score) for review in reviews]),
+            reviewer=np.unique([review.reviewer for review in reviews], return_inverse=True)[1],
+            group=group[rows],
+            repeats=repeats,
+            weight=weight[rows] / repeats,
+            human=np.array([review.by == "human" for review in reviews]),
+            sampled=np.array([review.by == "human" and review.round_id is not None for review in reviews]),
+            testable=testable[rows],
+        )
+    return labels
+
+
+def _examples(rubric: Rubric, observations: Sequence[Observation]) -> Mask:
+    ids = {example.item_id for example in rubric.examples}
+    texts = [
+        ItemText(**example.model_dump(include=set(TEXT_FIELDS))).text_hash
+        for example in rubric.examples
+        if example.output is not None
+    ]
+    return np.array(
+        [
+            seen.item.item_id in ids or any(content_hash(text, seen.item) == seen.content_hash for text in texts)
+            for seen in observations
+        ],
+        bool,
+    )
+
+
+def _sampling_weights(observations: Sequence[Observation]) -> Floats:
+    """The inverse of the chance of being drawn, scaled to average 1 in each round. Other items weigh 1."""
+    weight = np.ones(len(observations))
+    rounds = defaultdict(list)
+    for row, observation in enumerate(observations):
+        if observation.draw:
+            weight[row] = 1 / observation.draw.probability
+            rounds[observation.draw.round_id].append(row)
+    for rows in rounds.values():
+        weight[rows] /= weight[rows].mean()
+    return weight
