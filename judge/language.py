@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 
 import pycld2
 
@@ -31,6 +32,17 @@ def normalise_language(language: str) -> str:
     written = _CODE_OF_NAME.get(written, written)
     code = tag[1] if (tag := _TAG.fullmatch(written.casefold())) else written
     return _CURRENT_CODES.get(code, code)
+
+
+def language_name(code: str) -> str:
+    """For sentences: "Thai" for th. A code without a name stands for itself."""
+    return _names().get(code, code)
+
+
+@cache
+def _names() -> dict[str, str]:
+    names = {normalise_language(code): name.replace("_", " ").title() for name, code in reversed(pycld2.LANGUAGES)}
+    return names | {MIXED: "mixed-language text"}
 
 
 def _detect(content: Content) -> str | None:

@@ -33,6 +33,10 @@ class Verdict(Value):
     def title(self) -> str:
         return TRUST_TITLES[self.trust]
 
+    @property
+    def trusted(self) -> bool:
+        return self.trust in ("trust", "trust_after_calibration")
+
 
 class Labels(Value):
     """The reviews behind a set of figures."""
@@ -122,8 +126,10 @@ class CriterionReport(Value):
     mean: Estimate
     """The human score of all outputs: those of the round's population, when a round is asked for."""
     pass_rate: Estimate
+    shares: dict[str, Estimate] = {}
+    """For categories, the share of outputs that reviewers would put in each."""
     judge_mean: Estimate
-    """The same figure by the judge's raw scores alone."""
+    """The mean by the judge's raw scores alone."""
     judge_pass_rate: Estimate
     agreement: Agreement
     """The judge's raw scores with each review."""

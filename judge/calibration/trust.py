@@ -1,0 +1,190 @@
+"""The verdict on a criterion, and the next action, in words for someone who is no statistician."""
+
+from typing import Literal, NamedTuple
+
+from judge.calibration.agreement import Figures
+from judge.core.agreement import ReviewerAgreement
+from judge.core.estimate import Estimate
+from judge.core.glossary import format_estimate, format_number
+from judge.core.report import Slice, Verdict
+from judge.language import language_name
+
+FEWEST_ITEMS = 20
+FEWEST_FAILURES = 10
+UNKNOWN_LANGUAGE = "unknown"
+# Each figure must reach its bar, and the low end of its interval the floor.
+KAPPA_BAR, KAPPA_FLOOR = 0.6, 0.4
+RATE_BAR, RATE_FLOOR = 0.7, 0.5
+# Half a level of a scale from 1 to 5.
+_BIAS_SHARE_OF_SCALE = 1 / 8
+# With an interval this narrow, a figure under its bar is a finding, and no longer a want of reviews.
+_SETTLED_WIDTH = 0.1
+_FEWEST_SHARED_TO_DOUBT, _FEWEST_SHARED_TO_LOWER_BAR = 10, 30
+
+_REVIEW_MORE = "Review another round."
+_KEEP_WATCH = "Keep reviewing a round each week, to notice any change."
+_IMPROVE = (
+    "Read the worst disagreements, then sharpen the guidance or try a stronger judge. Until then, rely on people."
+)
+
+
+class _Test(NamedTuple):
+    outcome: Literal["refuted", "open", "met"]
+    finding: str
+    action: str = _REVIEW_MORE
+
+
+def verdict(raw: Figures, calibrated: Figures | None, reviewers: ReviewerAgreement, *, serving: bool) -> Verdict:
+    """`calibrated` holds held-out predictions, and `serving` says whether grades already carry them."""
+    items = raw.comparison.items
+    if items < FEWEST_ITEMS:
+        summary = f"A verdict needs {FEWEST_ITEMS} outputs with both a review and a judge's score; there are {items}."
+        return Verdict(trust="too_few_reviews", summary=summary, action="Review a round of about 50 outputs.")
+    found = _weigh(raw, calibrated, _kappa_bar(reviewers), serving)
+    if found.trusted:
+        return _unless_model_labelled(found, raw)
+    if reviewers.shared_items >= _FEWEST_SHARED_TO_DOUBT and _below(reviewers.kappa, KAPPA_FLOOR):
+        summary = (
+            f"Reviewers disagree with each other: their kappa is {format_estimate(reviewers.kappa)}. "
+            f"No judge can match them all. {found.summary}"
+        )
+        action = "Have reviewers discuss outputs that they scored differently, and reword the question or levels."
+        return Verdict(trust=found.trust, summary=summary, action=action)
+    return found
+
+
+def across_languages(overall: Verdict, slices: list[Slice]) -> Verdict:
+    """Reviews in one language say nothing about another, so the verdict names the languages that it does not fit."""
+    verdicts = {part.name: part.verdict for part in slices if part.verdict}
+    good = _listed([code for code, own in verdicts.items() if own.trusted])
+    bad = _listed([code for code, own in verdicts.items() if own.trust == "do_not_trust"])
+    unsure = _listed([code for code, own in verdicts.items() if own.trust == "too_few_reviews"], with_unknown=False)
+    if len(verdicts) < 2:
+        return overall
+    all_bad = all(part.verdict.trust == "do_not_trust" for part in slices if part.verdict and not part.too_few)
+    if bad and not (all_bad and overall.trust == "do_not_trust"):
+        summary = f"The judge does not follow reviewers in {bad}." + (f" It does in {good}." if good else "")
+        action = f"Send outputs in {bad} to people, or try a judge that is stronger there."
+        return Verdict(trust="do_not_trust", summary=summary, action=action)
+    if overall.trusted and unsure:
+        summary = f"{overall.summary} This is not yet shown for {unsure}."
+        trust = overall.trust if good else "too_few_reviews"
+        return Verdict(trust=trust, summary=summary, action=f"Review more outputs in {unsure}.")
+    return overall
+
+
+def _weigh(raw: Figures, calibrated: Figures | None, kappa_bar: float, serving: bool) -> Verdict:
+    before = _weakest(raw, kappa_bar)
+    after = _weakest(calibrated, kappa_bar) if calibrated and calibrated.comparison.items >= FEWEST_ITEMS else None
+    if before.outcome == "met" and serving and after and after.outcome == "refuted":
+        summary = f"The judge's raw scores can be trusted: it {before.finding} Once calibrated, it {after.finding}"
+        return Verdict(trust="trust", summary=summary, action="To catch single bad outputs, grade without calibration.")
+    if before.outcome == "met":
+        return Verdict(trust="trust", summary=f"The judge {before.finding}", action=_KEEP_WATCH)
+    if after and after.outcome == "met":
+        return Verdict(
+            trust="trust_after_calibration",
+            summary=f"Raw scores fall short. Once calibrated, the judge {after.finding}",
+            action="Use calibrated scores, not raw ones." if serving else "Fit a calibration, and use its scores.",
+        )
+    if before.outcome == "open":
+        return Verdict(trust="too_few_reviews", summary=f"The judge {before.finding}", action=before.action)
+    summary, action = f"The judge {before.finding}", _IMPROVE
+    if after and after.outcome == "refuted":
+        summary += " Calibration does not close the gap."
+    elif after:
+        summary += " Calibration may close the gap, but that is not shown yet."
+        action = f"{after.action} Until then, rely on people."
+    return Verdict(trust="do_not_trust", summary=summary, action=action)
+
+
+def _weakest(figures: Figures, kappa_bar: float) -> _Test:
+    scale = figures.comparison.scale
+    tests = [*(_test_rates(figures) if scale.gates else []), _test_kappa(figures["kappa"], kappa_bar)]
+    if scale.kind == "ordinal":
+        tests += _test_bias(figures["bias"], (scale.bounds[1] - scale.bounds[0]) * _BIAS_SHARE_OF_SCALE)
+    for outcome in ("refuted", "open"):
+        if found := [test for test in tests if test.outcome == outcome]:
+            return found[0]
+    finding = f"agrees well with reviewers (kappa {format_number(figures['kappa'].value or 0)})"
+    if scale.gates:
+        finding += f" and catches {_percent(figures['true_negative_rate'])} of the outputs that they fail"
+    return _Test("met", f"{finding}.")
+
+
+def _test_kappa(kappa: Estimate, bar: float) -> _Test:
+    if kappa.value is None:
+        return _Test("open", "and the reviewers gave one answer to everything, which shows no skill either way.")
+    outcome = _outcome(kappa, bar, KAPPA_FLOOR)
+    if outcome == "refuted":
+        how = "no more than luck would" if (kappa.low or 0) <= 0 and kappa.value < 0.2 else "too loosely"
+        return _Test(outcome, f"agrees with reviewers {how}: kappa is {kappa.value:z.2f}, and trust needs {bar:.2f}.")
+    return _Test(outcome, f"may or may not agree well enough: kappa is {format_estimate(kappa)}.")
+
+
+def _test_rates(figures: Figures) -> list[_Test]:
+    comparison = figures.comparison
+    caught, kept = figures["true_negative_rate"], figures["true_positive_rate"]
+    failures = comparison.where(~comparison.reviewer_passed).items
+    catching, keeping = _outcome(caught, RATE_BAR, RATE_FLOOR), _outcome(kept, RATE_BAR, RATE_FLOOR)
+    action = "Review more outputs, and include some that you expect to fail."
+    if catching == "refuted":
+        finding = f"catches only {_percent(caught)} of the outputs that reviewers fail."
+    elif failures < FEWEST_FAILURES:
+        catching = "open"
+        finding = f"has not been shown to catch failures: reviewers have failed only {failures} of these outputs."
+    else:
+        finding = f"may or may not catch enough of what reviewers fail: {format_estimate(caught, 'percent')} so far."
+    if keeping == "refuted":
+        harshness = f"is too harsh: it passes only {_percent(kept)} of the outputs that reviewers pass."
+    else:
+        harshness = f"has not been shown to pass what reviewers pass: {format_estimate(kept, 'percent')} so far."
+    return [_Test(catching, finding, action), _Test(keeping, harshness)]
+
+
+def _test_bias(bias: Estimate, limit: float) -> list[_Test]:
+    if bias.value is None or abs(bias.value) <= limit:
+        return []
+    certain = bias.low is not None and bias.high is not None and (bias.low > 0 or bias.high < 0)
+    finding = (
+        f"scores {abs(bias.value):.1f} levels {'higher' if bias.value > 0 else 'lower'} than reviewers on average."
+    )
+    return [_Test("refuted" if certain else "open", finding)]
+
+
+def _outcome(figure: Estimate, bar: float, floor: float) -> Literal["refuted", "open", "met"]:
+    if figure.value is None or figure.low is None or figure.high is None:
+        return "open"
+    if figure.value >= bar:
+        return "met" if figure.low >= floor else "open"
+    return "refuted" if figure.high < bar or figure.high - figure.low <= _SETTLED_WIDTH else "open"
+
+
+def _kappa_bar(reviewers: ReviewerAgreement) -> float:
+    """A judge need not agree with reviewers better than they do with each other."""
+    if reviewers.kappa.value is None or reviewers.shared_items < _FEWEST_SHARED_TO_LOWER_BAR:
+        return KAPPA_BAR
+    return min(KAPPA_BAR, max(KAPPA_FLOOR, reviewers.kappa.value))
+
+
+def _unless_model_labelled(found: Verdict, raw: Figures) -> Verdict:
+    if raw.comparison.by_person.mean() > 0.5:
+        return found
+    summary = "The judge agrees with these labels, but a model made half or more of them. Trust takes people's reviews."
+    return Verdict(trust="too_few_reviews", summary=summary, action="Have people review a round, and read its report.")
+
+
+def _below(figure: Estimate, bar: float) -> bool:
+    return figure.value is not None and figure.value < bar
+
+
+def _percent(share: Estimate) -> str:
+    return format_number(share.value or 0, "percent")
+
+
+def _listed(codes: list[str], *, with_unknown: bool = True) -> str:
+    names = [language_name(code) for code in codes if code != UNKNOWN_LANGUAGE]
+    names += ["text of unknown language"] * (with_unknown and UNKNOWN_LANGUAGE in codes)
+    if len(names) > 4:
+        names[3:] = [f"{len(names) - 3} other languages"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
