@@ -12,13 +12,15 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 class Value(BaseModel):
     """Something we produce. Unknown fields are ignored, so an older client can read a newer server."""
 
+    # Validators are built on first use, which keeps importing the client quick.
     model_config = ConfigDict(allow_inf_nan=False, defer_build=True, use_attribute_docstrings=True)
 
 
 class Given(Value):
     """Something a user writes. An unknown field is a typo, so it is refused."""
 
-    model_config = ConfigDict(extra="forbid")
+    # FastAPI cannot take a request body whose validator is built late.
+    model_config = ConfigDict(extra="forbid", defer_build=False)
 
 
 def _in_utc(moment: datetime) -> datetime:

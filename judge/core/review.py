@@ -1,11 +1,13 @@
 """Review: a person's answer on the judge's scale. Reviews are appended, never overwritten."""
 
+from collections import Counter
+from collections.abc import Sequence
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
 from judge.core.base import Given, Moment, Name, Value
-from judge.core.scale import Level, Score
+from judge.core.scale import Level, Scale, Score
 
 Skip = Literal["not_applicable", "cannot_judge", "rubric_unclear"]
 
@@ -51,3 +53,31 @@ class Review(Value):
     swapped: bool = False
     """A pair was shown with `output_b` first. The score always calls `output` a."""
     created_at: Moment | None = None
+
+
+def counting(reviews: Sequence[Review]) -> list[Review]:
+    """Of one item's reviews, oldest first, the one that counts for each reviewer and criterion.
+
+    That is the last given in its round, else the last blind one, else the last.
+    """
+    ranked = sorted((each for each in reviews if not each.settles), key=lambda each: (bool(each.round_id), each.blind))
+    return list({(each.reviewer, each.criterion): each for each in ranked}.values())
+
+
+def peoples_answer(scale: Scale, reviews: Sequence[Review]) -> Level | None:
+    """Of one item's reviews for one criterion, oldest first: an owner's last word, else the majority's answer."""
+    human = [each for each in reviews if each.by == "human"]
+    if settled := [each for each in human if each.settles]:
+        return settled[-1].score
+    answers = [score for score in {each.reviewer: each.score for each in human}.values() if score is not None]
+    if not answers:
+        return None
+
+    def side(answer: Level) -> Level | None:
+        return scale.passes(answer) if scale.kind == "ordinal" else answer
+
+    leading, votes = Counter(map(side, answers)).most_common(1)[0]
+    if 2 * votes <= len(answers):
+        return None
+    majority = sorted((answer for answer in answers if side(answer) == leading), key=scale.levels.index)
+    return majority[(len(majority) - 1) // 2]

@@ -5,8 +5,9 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from judge.core.base import Given, Name, Slug, fingerprint
+from judge.core.base import Given, Moment, Name, Slug, Value, fingerprint
 from judge.core.check import Check
+from judge.core.errors import BadInput
 from judge.core.item import Content
 from judge.core.scale import Level, Scale
 
@@ -124,6 +125,15 @@ class Rubric(Given):
             return Scale("category", tuple(criterion.labels))
         return Scale("yes_no", (False, True))
 
+    def scale_of(self, written: str) -> Scale:
+        """For a criterion named by a user, who may have mistyped it."""
+        if written not in self.criteria:
+            known = ", ".join(self.criteria) or "none"
+            raise BadInput(
+                f"{written!r} is not a criterion of {self.name!r}. It has: {known}.", code="unknown_criterion"
+            )
+        return self.scales[written]
+
     def wording_key(self, name: str) -> str:
         """Names what a reviewer sees of a criterion. Reviews carry over between versions while it is unchanged."""
         shown = self.criteria[name].model_dump(mode="json", include={"question", "levels", "labels"})
@@ -138,3 +148,11 @@ class Rubric(Given):
         shown = self.model_copy(update={"examples": examples})
         vars(shown)["version"] = self.version
         return shown
+
+
+class RubricVersion(Value):
+    name: str
+    version: str
+    active: bool
+    created_at: Moment
+    rubric: Rubric

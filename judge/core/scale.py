@@ -61,6 +61,10 @@ class Scale:
                     return level
         raise ValueError(self._off_scale(written))
 
+    def holds(self, level: Level) -> bool:
+        # By key, because True == 1 in Python.
+        return level_key(level) in map(level_key, self.levels)
+
     def number(self, score: Score) -> float:
         """An ordinal's own value; 1 for yes and 0 for no; for a pair, the share that `a` wins."""
         return _SHARE_OF_A[str(score)] if self.kind == "pair" else float(score)

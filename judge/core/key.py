@@ -1,0 +1,48 @@
+"""Key: who is calling, and what they may do."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from judge.core.base import Given, Moment, Name, Value
+
+Role = Literal["owner", "caller", "reviewer"]
+COOKIE = "judge_key"
+"""Where a signed-in browser holds its key."""
+
+
+class NewKey(Given):
+    name: Name
+    """A reviewer's answers are recorded under it."""
+    role: Role
+    tags: list[Name] = Field([], max_length=50)
+    """Send this reviewer only items with one of these tags."""
+    languages: list[Name] = Field([], max_length=50)
+    """Send this reviewer only items in one of these languages."""
+
+
+class Key(Value):
+    id: str
+    name: str
+    role: Role
+    tags: list[str] = []
+    languages: list[str] = []
+    created_at: Moment | None = None
+    expires_at: Moment | None = None
+    revoked_at: Moment | None = None
+
+
+class IssuedKey(Key):
+    secret: str
+    """Shown this once: only its hash is stored."""
+    link: str
+    """Signs a browser in to the review app."""
+
+
+class Change(Value):
+    """Who changed a rubric, a calibration or a key."""
+
+    actor: str
+    action: str
+    subject: str
+    created_at: Moment

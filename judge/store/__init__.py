@@ -1,0 +1,1 @@
+"""The database: tables, migrations and the queries on them. Only the service calls it."""

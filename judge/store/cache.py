@@ -1,0 +1,21 @@
+"""Judges' answers, kept by everything that affects them."""
+
+from collections.abc import Sequence
+
+from sqlmodel import Session, col, select
+
+from judge.store.database import chunks, insert_new
+from judge.store.tables.grading import CacheRow
+
+
+def get(session: Session, keys: Sequence[str]) -> list[str | None]:
+    found: dict[str, str] = {}
+    for some in chunks(keys):
+        query = select(CacheRow.key, CacheRow.body).where(col(CacheRow.key).in_(some))
+        found.update(session.connection().execute(query).all())  # type: ignore[arg-type]
+    return [found.get(key) for key in keys]
+
+
+def put(session: Session, entries: Sequence[tuple[str, str, str]]) -> None:
+    rows = [{"key": key, "body": body, "text_hash": text_hash} for key, body, text_hash in sorted(entries)]
+    insert_new(session, CacheRow, rows)

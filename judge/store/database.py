@@ -1,0 +1,88 @@
+"""Connections and transactions, on SQLite or PostgreSQL."""
+
+import sqlite3
+import threading
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from typing import Any, TypeVar
+
+from sqlalchemy import URL, create_engine, event, exc, func, make_url, select
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlmodel import Session, SQLModel
+
+from judge.core.errors import BadInput, Unavailable
+from judge.store.schema import upgrade
+
+T = TypeVar("T")
+_VALUES_PER_QUERY = 5000
+
+
+class Database:
+    def __init__(self, url: str) -> None:
+        self.url = _with_driver(url)
+        self.is_sqlite = self.url.get_backend_name() == "sqlite"
+        if self.is_sqlite:
+            # Without the driver's implicit BEGIN, `write` can take the write lock before it reads.
+            arguments = {"timeout": 30, "isolation_level": None}
+            self.engine = create_engine(self.url, connect_args=arguments, max_overflow=-1, hide_parameters=True)
+            event.listen(self.engine, "connect", _configure_sqlite)
+        else:
+            self.engine = create_engine(self.url, connect_args={"connect_timeout": 5}, hide_parameters=True)
+        # SQLite's own waiting polls with growing sleeps; threads of one process can queue instead.
+        self._one_writer = threading.Lock() if self.is_sqlite else nullcontext()
+        with self.write(lock="schema") as session:
+            upgrade(session.connection())
+        if self.is_sqlite:
+            # Only now, so that a database that was refused is left untouched.
+            with self.read() as session:
+                session.connection().exec_driver_sql("PRAGMA journal_mode = WAL")
+
+    @contextmanager
+    def read(self) -> Iterator[Session]:
+        try:
+            with Session(self.engine, expire_on_commit=False) as session:
+                yield session
+        except (exc.OperationalError, exc.TimeoutError) as error:
+            cause = str(getattr(error, "orig", "all connections are busy")).splitlines()[0]
+            raise Unavailable(f"The database is not available: {cause}", code="database_unavailable") from error
+
+    @contextmanager
+    def write(self, lock: str | None = None) -> Iterator[Session]:
+        """All or nothing. Writers that name the same `lock` take turns, across processes too."""
+        with self._one_writer, self.read() as session:
+            if self.is_sqlite:
+                session.connection().exec_driver_sql("BEGIN IMMEDIATE")
+            elif lock:
+                session.connection().execute(select(func.pg_advisory_xact_lock(zlib.crc32(lock.encode()))))
+            yield session
+            session.commit()
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+
+def insert_new(session: Session, table: type[SQLModel], rows: Sequence[dict[str, Any]]) -> None:
+    """Insert in bulk, passing over rows that are already there."""
+    if rows:
+        connection = session.connection()
+        dialect: Any = sqlite if connection.dialect.name == "sqlite" else postgresql
+        connection.execute(dialect.insert(table).on_conflict_do_nothing(), rows)
+
+
+def chunks(values: Sequence[T]) -> Iterator[Sequence[T]]:
+    """Databases limit how many values one query may hold."""
+    for start in range(0, len(values), _VALUES_PER_QUERY):
+        yield values[start : start + _VALUES_PER_QUERY]
+
+
+def _with_driver(url: str) -> URL:
+    scheme = url.partition("://")[0].partition("+")[0]
+    if scheme not in ("sqlite", "postgresql", "postgres"):
+        raise BadInput("JUDGE_DATABASE_URL must start with sqlite:/// or postgresql://")
+    return make_url(url).set(drivername="sqlite" if scheme == "sqlite" else "postgresql+psycopg")
+
+
+def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
+    # Full sync: a write is acknowledged only once it would survive a power cut.
+    connection.executescript("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")

@@ -1,0 +1,134 @@
+"""Raw grades. None is ever overwritten: a later one supersedes it."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, func
+from sqlmodel import Session, col, select, update
+
+from judge.core.grade import Grade
+from judge.store.database import chunks, insert_new
+from judge.store.tables.grading import GradeRow, ItemRow
+
+
+class StoredGrade(NamedTuple):
+    number: int
+    item: int
+    imported: bool
+    grade: Grade
+
+
+class Tally(NamedTuple):
+    judge: str
+    superseded: bool
+    status: str
+    cross_model: str
+    grades: int
+    priced: int
+    cost_usd: float | None
+
+
+def add(session: Session, graded: Sequence[tuple[int, Grade]], *, imported: bool = False) -> list[Grade]:
+    """Store each item's grade. One that only repeats what stands takes that grade's id and adds no row."""
+    standing = current(session, {item for item, _ in graded})
+    rows, superseded, kept = [], [], []
+    for item, grade in graded:
+        peers = [other for other in standing.get(item, []) if other.grade.rubric_version == grade.rubric_version]
+        if repeated := next((other.grade for other in peers if _repeats(grade, other.grade)), None):
+            kept.append(grade.model_copy(update={"id": repeated.id, "created_at": repeated.created_at}))
+            continue
+        # A failure never displaces an answer.
+        stands = imported or not (grade.error and any(not other.grade.error for other in peers))
+        if stands:
+            replaced = {other.grade.id for other in peers if _replaces(grade, imported, other)}
+            superseded += replaced
+            others = [other for other in standing.get(item, []) if other.grade.id not in replaced]
+            standing[item] = [*others, StoredGrade(0, item, imported, grade)]
+        rows.append(_row(item, grade) | {"imported": imported, "superseded": not stands})
+        kept.append(grade)
+    insert_new(session, GradeRow, rows)
+    for some in chunks(superseded):
+        session.connection().execute(update(GradeRow).where(col(GradeRow.id).in_(some)).values(superseded=True))
+    return kept
+
+
+def current(session: Session, items: Collection[int], version: str | None = None) -> dict[int, list[StoredGrade]]:
+    """The grades that stand for each item, oldest first: one for each rubric version and judge."""
+    conditions = [~col(GradeRow.superseded), *([col(GradeRow.version) == version] if version else [])]
+    found = defaultdict(list)
+    for some in chunks(list(items)):
+        for stored in sorted(_where(session, col(GradeRow.item).in_(some), *conditions), key=lambda each: each.number):
+            found[stored.item].append(stored)
+    return dict(found)
+
+
+def by_id(session: Session, ids: Sequence[str]) -> dict[str, StoredGrade]:
+    return {each.grade.id: each for some in chunks(ids) for each in _where(session, col(GradeRow.id).in_(some))}
+
+
+def page(
+    session: Session,
+    rubric: str,
+    *,
+    after: int | None,
+    limit: int,
+    newest_first: bool = False,
+    version: str | None = None,
+    judge: str | None = None,
+    item_id: str | None = None,
+) -> list[StoredGrade]:
+    number = col(GradeRow.number)
+    query = select(number, GradeRow.item, GradeRow.imported, GradeRow.body).where(~col(GradeRow.superseded))
+    if item_id:
+        items = select(ItemRow.number).where(ItemRow.rubric == rubric, ItemRow.item_id == item_id)
+        query = query.where(col(GradeRow.item).in_(items))
+    else:
+        query = query.where(GradeRow.rubric == rubric)
+    if after is not None:
+        query = query.where(number < after if newest_first else number > after)
+    if version:
+        query = query.where(GradeRow.version == version)
+    if judge:
+        query = query.where(GradeRow.judge == judge)
+    rows = session.connection().execute(query.order_by(number.desc() if newest_first else number).limit(limit))
+    return [_stored(*row) for row in rows]
+
+
+def tallies(session: Session, rubric: str, version: str) -> list[Tally]:
+    kinds = [col(GradeRow.judge), col(GradeRow.superseded), col(GradeRow.status), col(GradeRow.cross_model)]
+    sums = [func.count(), func.count(col(GradeRow.cost_usd)), func.sum(GradeRow.cost_usd)]
+    query = select(*kinds).add_columns(*sums).where(col(GradeRow.rubric) == rubric, col(GradeRow.version) == version)
+    return [Tally(*row) for row in session.connection().execute(query.group_by(*kinds))]
+
+
+def _where(session: Session, *conditions: ColumnElement[bool]) -> list[StoredGrade]:
+    query = select(GradeRow.number, GradeRow.item, GradeRow.imported, GradeRow.body).where(*conditions)
+    return [_stored(*row) for row in session.connection().execute(query)]
+
+
+def _stored(number: int, item: int, imported: bool, body: str) -> StoredGrade:
+    return StoredGrade(number, item, imported, Grade.model_validate_json(body))
+
+
+def _repeats(new: Grade, old: Grade) -> bool:
+    same_answer = (new.judge, new.criteria, new.checks, new.error) == (old.judge, old.criteria, old.checks, old.error)
+    return same_answer and not new.attempts
+
+
+def _replaces(new: Grade, imported: bool, old: StoredGrade) -> bool:
+    return old.grade.error is not None or old.grade.judge == new.judge or (imported and old.imported)
+
+
+def _row(item: int, grade: Grade) -> dict[str, object]:
+    return {
+        "id": grade.id,
+        "item": item,
+        "rubric": grade.rubric,
+        "version": grade.rubric_version,
+        "judge": grade.judge,
+        "status": grade.status,
+        "cross_model": grade.cross_model,
+        "cost_usd": grade.cost_usd,
+        "body": grade.model_dump_json(exclude_none=True),
+    }

@@ -1,0 +1,198 @@
+"""The first schema."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+ROW_NUMBER = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+
+
+def upgrade() -> None:
+    op.create_table(
+        "cache",
+        sa.Column("key", sa.String(), nullable=False),
+        sa.Column("text_hash", sa.String(), nullable=False),
+        sa.Column("body", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("key"),
+    )
+    op.create_table(
+        "changes",
+        sa.Column("number", ROW_NUMBER, nullable=False),
+        sa.Column("actor", sa.String(), nullable=False),
+        sa.Column("action", sa.String(), nullable=False),
+        sa.Column("subject", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("number"),
+    )
+    op.create_table(
+        "keys",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("hash", sa.String(), nullable=False),
+        sa.Column("body", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+        sa.UniqueConstraint("hash"),
+    )
+    op.create_table(
+        "rubrics",
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("version", sa.String(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("name"),
+    )
+    op.create_table(
+        "suite_runs",
+        sa.Column("number", ROW_NUMBER, nullable=False),
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("suite", sa.String(), nullable=False),
+        sa.Column("body", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("number"),
+        sa.UniqueConstraint("id"),
+    )
+    op.create_index(op.f("ix_suite_runs_suite"), "suite_runs", ["suite"], unique=False)
+    op.create_table(
+        "texts",
+        sa.Column("hash", sa.String(), nullable=False),
+        sa.Column("body", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("hash"),
+    )
+    op.create_table(
+        "calibrations",
+        sa.Column("number", ROW_NUMBER, nullable=False),
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("rubric", sa.String(), nullable=False),
+        sa.Column("version", sa.String(), nullable=False),
+        sa.Column("judge", sa.String(), nullable=False),
+        sa.Column("active", sa.Boolean(), nullable=False),
+        sa.Column("body", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["rubric"],
+            ["rubrics.name"],
+        ),
+        sa.PrimaryKeyConstraint("number"),
+        sa.UniqueConstraint("id"),
+    )
+    op.create_index(op.f("ix_calibrations_rubric"), "calibrations", ["rubric"], unique=False)
+    op.create_table(
+        "carry_overs",
+        sa.Column("rubric", sa.String(), nullable=False),
+        sa.Column("criterion", sa.String(), nullable=False),
+        sa.Column("old_wording", sa.String(), nullable=False),
+        sa.Column("new_wording", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["rubric"],
+            ["rubrics.name"],
+        ),
+        sa.PrimaryKeyConstraint("rubric", "criterion", "old_wording", "new_wording"),
+    )
+    op.create_table(
+        "items",
+        sa.Column("number", ROW_NUMBER, nullable=False),
+        sa.Column("rubric", sa.String(), nullable=False),
+        sa.Column("item_id", sa.String(), nullable=False),
+        sa.Column("content_hash", sa.String(), nullable=False),
+        sa.Column("text_hash", sa.String(), nullable=True),
+        sa.Column("source", sa.String(), nullable=False),
+        sa.Column("occurred_at", sa.DateTime(), nullable=False),
+        sa.Column("population_of", sa.String(), nullable=True),
+        sa.Column("facts", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["rubric"],
+            ["rubrics.name"],
+        ),
+        sa.PrimaryKeyConstraint("number"),
+        sa.UniqueConstraint("rubric", "item_id", "content_hash", name="one_item_per_id_and_content"),
+    )
+    op.create_table(
+        "rounds",
+        sa.Column("number", ROW_NUMBER, nullable=False),
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("rubric", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("closed_at", sa.DateTime(), nullable=True),
+        sa.Column("body", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["rubric"],
+            ["rubrics.name"],
+        ),
+        sa.PrimaryKeyConstraint("number"),
+        sa.UniqueConstraint("id"),
+        sa.UniqueConstraint("rubric", "name", name="one_round_per_name"),
+    )
+    op.create_table(
+        "rubric_versions",
+        sa.Column("rubric", sa.String(), nullable=False),
+        sa.Column("version", sa.String(), nullable=False),
+        sa.Column("body", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["rubric"],
+            ["rubrics.name"],
+        ),
+        sa.PrimaryKeyConstraint("rubric", "version"),
+    )
+    op.create_table(
+        "draws",
+        sa.Column("item", ROW_NUMBER, nullable=False),
+        sa.Column("round_id", sa.String(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["item"],
+            ["items.number"],
+        ),
+        sa.ForeignKeyConstraint(
+            ["round_id"],
+            ["rounds.id"],
+        ),
+        sa.PrimaryKeyConstraint("item"),
+    )
+    op.create_index(op.f("ix_draws_round_id"), "draws", ["round_id"], unique=False)
+    op.create_table(
+        "grades",
+        sa.Column("number", ROW_NUMBER, nullable=False),
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("item", ROW_NUMBER, nullable=False),
+        sa.Column("rubric", sa.String(), nullable=False),
+        sa.Column("version", sa.String(), nullable=False),
+        sa.Column("judge", sa.String(), nullable=False),
+        sa.Column("status", sa.String(), nullable=False),
+        sa.Column("cross_model", sa.String(), nullable=False),
+        sa.Column("cost_usd", sa.Float(), nullable=True),
+        sa.Column("imported", sa.Boolean(), nullable=False),
+        sa.Column("superseded", sa.Boolean(), nullable=False),
+        sa.Column("body", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["item"],
+            ["items.number"],
+        ),
+        sa.PrimaryKeyConstraint("number"),
+        sa.UniqueConstraint("id"),
+    )
+    op.create_index("grades_in_order", "grades", ["rubric", "number"], unique=False)
+    op.create_index(
+        "grades_totals",
+        "grades",
+        ["rubric", "version", "judge", "superseded", "status", "cross_model", "cost_usd"],
+        unique=False,
+    )
+    op.create_index(op.f("ix_grades_item"), "grades", ["item"], unique=False)
+    op.create_table(
+        "reviews",
+        sa.Column("number", ROW_NUMBER, nullable=False),
+        sa.Column("item", ROW_NUMBER, nullable=False),
+        sa.Column("rubric", sa.String(), nullable=False),
+        sa.Column("criterion", sa.String(), nullable=False),
+        sa.Column("wording", sa.String(), nullable=False),
+        sa.Column("reviewer", sa.String(), nullable=False),
+        sa.Column("round_id", sa.String(), nullable=True),
+        sa.Column("body", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["item"],
+            ["items.number"],
+        ),
+        sa.PrimaryKeyConstraint("number"),
+    )
+    op.create_index(op.f("ix_reviews_item"), "reviews", ["item"], unique=False)
+    op.create_index(op.f("ix_reviews_round_id"), "reviews", ["round_id"], unique=False)
+    op.create_index(op.f("ix_reviews_rubric"), "reviews", ["rubric"], unique=False)
