@@ -1,6 +1,18 @@
+import os
+
 import pytest
+
+pytest_plugins = ["tests.support.workspace"]
 
 
 @pytest.fixture
 def anyio_backend():
     return "asyncio"
+
+
+@pytest.fixture(autouse=True)
+def _own_settings(monkeypatch):
+    """A developer's own variables must not point a test at real data."""
+    for name in os.environ:
+        if name.startswith("JUDGE_"):
+            monkeypatch.delenv(name)

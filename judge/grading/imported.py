@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 
 from judge.core.errors import BadInput, Problem
 from judge.core.grade import CriterionGrade, Grade, ImportedScore
+from judge.core.identity import identify, relation
 from judge.core.item import ItemFacts
 from judge.core.rubric import Rubric
 from judge.core.scale import Scale, level_key
-from judge.core.verdict import decide
 from judge.grading.panel import combine
 
 _UNSCORED = CriterionGrade(unscored="error")
@@ -19,12 +19,12 @@ def imported_grade(
 ) -> Grade:
     """One item's grade. The scores add to an earlier import, and several judges form a panel."""
     answers: dict[str, dict[str, CriterionGrade]] = defaultdict(dict)
-    if earlier:
-        answers |= {name: dict(grade.criteria) for name, grade in (member_grades(earlier) or {earlier.judge: earlier}).items()}
+    for judge, grade in (member_grades(earlier) or {earlier.judge: earlier} if earlier else {}).items():
+        answers[judge] = {name: answer for name, answer in grade.criteria.items() if answer.score is not None}
     for (judge, criterion), answer in _answers(rubric, scores).items():
         answers[judge][criterion] = answer
-    members = [_grade(rubric, item, judge, criteria, aliases) for judge, criteria in sorted(answers.items())]
-    return decide(rubric, members[0] if len(members) == 1 else combine(rubric, members))
+    grade = combine(rubric, [_grade(rubric, item, judge, criteria, aliases) for judge, criteria in answers.items()])
+    return grade.model_copy(update={"criteria": dict.fromkeys(rubric.criteria, _UNSCORED) | grade.criteria})
 
 
 def member_grades(panel: Grade) -> dict[str, Grade]:
@@ -34,7 +34,9 @@ def member_grades(panel: Grade) -> dict[str, Grade]:
         for judge, signal in (answer.members or {}).items():
             answers[judge][criterion] = _UNSCORED if signal.score is None else CriterionGrade(**vars(signal))
     unscored = dict.fromkeys(panel.criteria, _UNSCORED)
-    return {judge: panel.model_copy(update={"judge": judge, "criteria": unscored | own}) for judge, own in answers.items()}
+    return {
+        judge: panel.model_copy(update={"judge": judge, "criteria": unscored | own}) for judge, own in answers.items()
+    }
 
 
 def _answers(rubric: Rubric, scores: Sequence[ImportedScore]) -> dict[tuple[str, str], CriterionGrade]:
@@ -66,19 +68,25 @@ def _answer(scale: Scale, row: ImportedScore) -> CriterionGrade:
     expected = None
     if scale.numeric:
         expected = scale.expected(probabilities) if probabilities else scale.number(score)
-    return CriterionGrade(score=score, expected=expected, probabilities=probabilities, reason=row.reason, method="imported")
+    return CriterionGrade(
+        score=score, expected=expected, probabilities=probabilities, reason=row.reason, method="imported"
+    )
 
 
 def _grade(
     rubric: Rubric, item: ItemFacts, judge: str, answers: dict[str, CriterionGrade], aliases: Mapping[str, str]
 ) -> Grade:
+    producers = [name or rubric.producer for name in ((item.model, item.model_b) if rubric.compare else (item.model,))]
     scored = any(answer.score is not None for answer in answers.values())
     return Grade(
         item_id=item.item_id or "",
         rubric=rubric.name,
         rubric_version=rubric.version,
         judge=judge,
-        criteria={name: answers.get(name, _UNSCORED) for name in rubric.criteria},
+        criteria=answers,
+        cross_model=relation(
+            identify(judge, aliases), [identify(name, aliases) if name else None for name in producers]
+        ),
         error=None if scored else Problem(code="no_verdict", message="The imported rows hold no score."),
         language=item.language,
     )

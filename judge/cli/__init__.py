@@ -1,0 +1,34 @@
+"""The `judge` command. Commands hold no logic, and import what is heavy only when they run."""
+
+from typing import Any
+
+import click
+
+from judge.cli import calibration, importing, keys, rounds, rubrics, serve, suites
+
+
+class _Judge(click.Group):
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except (click.ClickException, click.exceptions.Exit, click.Abort):
+            raise
+        except Exception as error:
+            from judge.cli.terminal import fail
+
+            fail(error)
+
+
+@click.group(cls=_Judge, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="calibrated-judge")
+def main() -> None:
+    """Grade LLM outputs, and learn what your own experts would say of them.
+
+    Commands work on the data in JUDGE_HOME (.judge), or on the server at JUDGE_URL if that is set.
+    Exit status: 0 fine, 1 a gate failed, 2 bad input, 3 too little could be graded to tell.
+    """
+
+
+for _area in (serve, rubrics, importing, rounds, calibration, suites, keys):
+    for _command in _area.COMMANDS:
+        main.add_command(_command)

@@ -1,0 +1,97 @@
+"""Requests, safe retries, paging, and refusals turned back into exceptions."""
+
+import asyncio
+import functools
+from collections.abc import Mapping
+from typing import Any, TypeVar
+from urllib.parse import quote
+
+import httpx
+from pydantic import TypeAdapter
+from pydantic_core import to_json
+
+from judge.core.base import new_id
+from judge.core.errors import BadInput, Refusal, Unavailable
+from judge.core.page import MAX_PAGE, Page
+
+T = TypeVar("T")
+_PAUSES = (0.25, 1.0, 3.0, None)
+_REFUSALS = {refusal.status: refusal for refusal in Refusal.__subclasses__()}
+
+
+def path(*segments: str) -> str:
+    """A URL path in which each name stays one segment, whatever it holds."""
+    return "/v1/" + "/".join(quote(segment, safe="").replace(".", "%2E") for segment in segments)
+
+
+class Http:
+    def __init__(self, url: str, key: str | None, transport: httpx.AsyncBaseTransport | None) -> None:
+        if not url.startswith(("http://", "https://")):
+            raise BadInput("The server's address (JUDGE_URL) must start with http:// or https://.")
+        self.transport = transport
+        self._client = httpx.AsyncClient(
+            base_url=url.rstrip("/").removesuffix("/v1"),
+            headers={"Authorization": f"Bearer {key.strip()}"} if key else {},
+            # The server bounds the judge's time; a grade may rightly take minutes.
+            timeout=httpx.Timeout(900, connect=10, pool=None),
+            transport=transport,
+        )
+
+    async def call(self, method: str, url: str, answer: type[T], body: object = None, **query: object) -> T:
+        content = None if body is None else to_json(body, exclude_none=False, by_alias=True)
+        response = await self.send(method, url, content, query)
+        return _reader(answer).validate_json(response.content)  # type: ignore[arg-type, no-any-return]
+
+    async def everything(self, url: str, entry: type[T], **query: object) -> list[T]:
+        """Every page of a list."""
+        found: list[T] = []
+        cursor = None
+        while True:
+            page = await self.call("GET", url, Page[entry], limit=MAX_PAGE, cursor=cursor, **query)  # type: ignore[valid-type]
+            found += page.data
+            if (cursor := page.next_cursor) is None:
+                return found
+
+    async def send(
+        self, method: str, url: str, content: bytes | None = None, query: Mapping[str, Any] | None = None
+    ) -> httpx.Response:
+        headers = {"Content-Type": "application/json"}
+        if method == "POST" and url != "/v1/grade":
+            # Makes a repeat harmless. Grading needs none: a repeated item is not counted or paid for twice.
+            headers["Idempotency-Key"] = new_id()
+        params = {name: value for name, value in (query or {}).items() if value is not None}
+        for pause in _PAUSES:
+            try:
+                response = await self._client.request(method, url, content=content, params=params, headers=headers)
+            except httpx.TransportError as error:
+                if pause is None:
+                    address = self._client.base_url.copy_with(userinfo=b"")
+                    raise Unavailable(
+                        f"No answer from {address} ({type(error).__name__}).", code="unreachable"
+                    ) from error
+                await asyncio.sleep(pause)
+                continue
+            if response.is_success:
+                return response
+            if pause is None or response.status_code not in (429, 502, 503, 504):
+                break
+            retry_after = response.headers.get("Retry-After", "")
+            await asyncio.sleep(max(pause, min(int(retry_after), 30) if retry_after.isdigit() else 0))
+        raise _refusal(response)
+
+    async def aclose(self) -> None:
+        await self._client.aclose()
+
+
+@functools.cache
+def _reader(answer: type) -> TypeAdapter[Any]:
+    return TypeAdapter(answer)
+
+
+def _refusal(response: httpx.Response) -> Refusal:
+    refusal = _REFUSALS.get(response.status_code, Refusal)
+    try:
+        problem = response.json()["error"]
+        return refusal(problem["message"], code=problem["code"])
+    except (ValueError, KeyError, TypeError):  # A proxy answered, not the API.
+        return refusal(f"The server answered {response.status_code} {response.reason_phrase}.")

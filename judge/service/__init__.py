@@ -1,0 +1,1 @@
+"""Use cases and their transactions. Each is a function that takes the Workspace first."""
