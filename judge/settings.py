@@ -26,6 +26,8 @@ class ModelSettings(Given):
     tokens_per_minute: int | None = Field(None, gt=0)
     api_base: str | None = None
     """Needed only when two models of one provider live at different addresses."""
+    api_key_variable: str | None = None
+    """The environment variable that holds this model's key, where it is not the provider's usual one."""
     usd_per_million_input: float | None = Field(None, ge=0)
     usd_per_million_output: float | None = Field(None, ge=0)
 

@@ -44,16 +44,19 @@ _REWRITES = [
         (r"[.:-](?:i?q\d(?:-[a-z\d]+)*|b?fp?(?:8|16|32))$", ""),  # quantisation
         (r"^(claude-v\d):(\d)$", r"\1.\2"),
         (r"^(claude|deepseek)-v(?=\d)", r"\1-v."),  # here v3 is the model, not a revision
-        (r"-v\d+(?:[.:]\d+)*(?::\d+k)?$|:\d+$", ""),  # Bedrock's -v1:0, Mistral's -v0.3
+        (r"-v\d+(?:[.:]\d+)*(?::\d+k)?$|-1:0$|:\d+$", ""),  # Bedrock's -v1:0, Mistral's -v0.3
         (r"[.:]", "-"),
-        (r"-(?:20\d\d-?\d\d-?\d\d|\d\d-20\d\d|[01]\d-[0-3]\d|\d{4}|00\d)(?=-|$)", ""),  # dated snapshots
+        (
+            r"-(?:20\d\d-?\d\d-?\d\d|\d\d-20\d\d|[01]\d-[0-3]\d|\d{4,6}|00\d)(?=-|$)",
+            "",
+        ),  # dated snapshots, and Groq's context sizes
         (r"(?<=\d)p(?=\d)", "-"),  # Fireworks writes 3.1 as v3p1
         (r"^(llama|claude)-v-?", r"\1-"),
         (r"^deepseek-(?:chat-)?v-?", "deepseek-v"),
         (r"^deepseek-chat$", "deepseek-v3"),
         (r"^deepseek-reasoner$", "deepseek-r1"),
         (r"^chatgpt-(?=\d)", "gpt-"),
-        (r"^gpt-35", "gpt-3-5"),
+        (r"^gpt-?3-?5(-turbo)?", "gpt-3-5-turbo"),
         (r"^gpt-?4-(?:vision-)?preview$", "gpt-4-turbo"),
         (r"^(?=sonnet|opus|haiku)", "claude-"),
         (r"^([a-z]{2,})(?=\d)", r"\1-"),  # llama3 and llama-3
@@ -66,7 +69,11 @@ _SERVING = re.compile(
     r"latest|preview|exp|experimental|beta|free|nitro|floor|online|thinking|instruct|it|chat|hf|gguf|awq|gptq|mlx|maas"
     r"|versatile|instant|int\d|\dbit|fp\d+|\d+k|\d+e|a\d+b|high|low"
 )
-_SIZE = re.compile(r"-(?:\d+x)?\d+[bm]$")
+# Words that make another model of a name, as in gpt-4o-mini. Any other is taken for a size or a private tag.
+_VARIANT = re.compile(
+    r"mini|nano|micro|tiny|small|medium|large|xl|xxl|base|lite|light|flash|pro|plus|max|ultra|turbo|fast|air|sonnet|opus"
+    r"|haiku|nemo|codex|coder|code|math|vl|vision|audio|realtime|search|distill|guard|oss|scout|maverick|next|[ar]|r\d+b"
+)
 
 
 class Identity(NamedTuple):
@@ -89,11 +96,15 @@ def identify(name: str, aliases: Mapping[str, str] | None = None) -> Identity:
 
 
 def same_model(first: Identity, second: Identity) -> bool:
-    """A name without a size, such as Ollama's llama3.1, may be any size of that model."""
+    """A name may be any size of its model (llama3.1), and a tag makes no new model (gpt-4o-prod)."""
     if first.model == second.model:
         return True
     shorter, longer = sorted((first.model, second.model), key=len)
-    return first.family is not None and _SIZE.sub("", longer) == shorter
+    if not first.family or not longer.startswith(f"{shorter}-"):
+        return False
+    added = longer.removeprefix(f"{shorter}-").split("-")
+    later_version = added[0].isdigit() and shorter[-1].isdigit()
+    return not later_version and not any(map(_VARIANT.fullmatch, added))
 
 
 def relation(judge: Identity, producers: list[Identity | None]) -> CrossModel:

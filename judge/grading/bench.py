@@ -23,7 +23,7 @@ from judge.grading.panel import Panel, closest
 from judge.grading.prompt import prompt_for
 from judge.grading.required import RequiredFields, missing_fields, without
 from judge.grading.samples import Sampled
-from judge.llm.call import count_tokens
+from judge.llm.call import Completion, count_tokens
 from judge.llm.model import Model
 from judge.settings import Settings
 
@@ -120,11 +120,14 @@ class Bench:
         writers = [writer for name, writer in self._models.items() if model in (None, name)]
         if not writers:
             raise BadInput(f"{model or 'The embedded judge'} cannot write text here. Add a chat model to JUDGE_MODELS.")
+        failures = []
         for writer in writers:
-            outcome = await writer.complete([{"role": "user", "content": prompt}], max_tokens=max_tokens)
-            if outcome.answer and outcome.answer.text.strip():
-                return outcome.answer.text
-        raise Unavailable(f"{writer.name} wrote nothing. {outcome.error.message if outcome.error else ''}".strip())
+            messages = [{"role": "user", "content": prompt}]
+            outcome = await writer.ask(messages, Completion.whole_text, max_tokens=max_tokens)
+            if not outcome.error:
+                return outcome.answer or ""
+            failures.append(f"{writer.name}: {outcome.error.message}")
+        raise Unavailable(" ".join(failures))
 
     async def aclose(self) -> None:
         """Stop the calls that are still in flight."""
@@ -145,7 +148,7 @@ class Bench:
         if model := self._models.get(name):
             samples = rubric.judge.samples
             judge = Sampled(ModelJudge(model, sampling=True), samples) if samples > 1 else ModelJudge(model)
-            setup = lambda _: (samples, model.settings.api_base, self._settings.aliases.get(name))  # noqa: E731
+            setup = lambda _: (samples, model.address, self._settings.aliases.get(name))  # noqa: E731
         else:
             judge, setup = self._embedded_judge(name), _pass_marks
         if rubric.compare:

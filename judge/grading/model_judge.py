@@ -10,7 +10,7 @@ from judge.grading.grades import answered, failed
 from judge.grading.probabilities import ScoreTokens
 from judge.grading.prompt import prompt_for
 from judge.grading.reply import Stated, read_verdict
-from judge.llm.call import BadReply, Completion
+from judge.llm.call import Completion
 from judge.llm.model import Model
 
 TOP_TOKENS = 5
@@ -42,9 +42,7 @@ class ModelJudge:
 
 
 def _read(completion: Completion, rubric: Rubric, item_text: str) -> dict[str, CriterionGrade]:
-    if completion.refused:
-        raise BadReply("refused", "The model declined to grade this item.")
-    verdict = read_verdict(completion.text, rubric, item_text)
+    verdict = read_verdict(completion.whole_text(), rubric, item_text)
     tokens = ScoreTokens(completion.text, completion.tokens) if completion.tokens else None
     return {name: _weigh(stated, rubric.scales[name], tokens) for name, stated in verdict.items()}
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 MAX_DEPTH = 16
-_LANDMARK = re.compile(r'\{(?=\s*+")|</?(?:think|thinking|reasoning)>')
+_LANDMARK = re.compile(r'\{(?=\s*+")|</?(?:think|thinking|reasoning)>|"score"\s*+:')
 _TOKEN = re.compile(r'\s*+("(?:[^"\\]++|\\.)*+"|[{}\[\]:,]|[^\s{}\[\]:,"]++)', re.DOTALL)
 _ESCAPE = re.compile(r'(\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4}))|\\')
 
@@ -43,7 +43,8 @@ def scan(text: str) -> Iterator[Node | Broken | Tag]:
     position = 0
     while landmark := _LANDMARK.search(text, position):
         if landmark[0] != "{":
-            yield Tag(landmark[0])
+            # A score outside any object shows that one ended early, perhaps at a quote and brace from the item.
+            yield Tag(landmark[0]) if landmark[0][0] == "<" else Broken(landmark[0])
             position = landmark.end()
             continue
         parser = _Parser(text, landmark.start())

@@ -14,8 +14,12 @@ from judge.llm.call import BadReply
 MAX_REASON = 4000
 _WHOLE_NUMBER = re.compile(r"-?[0-9]{1,4}(\.0+)?")
 _NOT_APPLICABLE = re.compile(rf"{NOT_APPLICABLE}|not applicable|n/a", re.IGNORECASE)
-_PUNCTUATION = re.compile(r"\\+[nrt]|[\W_]+?(?=\\|[^\W_]|$)")
+_SPACING = re.compile(r"\\[nrt]|[\W_]")
 _WRAPPING = re.compile(r"(?:\s|`|json)*+")
+
+
+_Candidate = tuple[Node, list[tuple[str, Node]]]
+"""An object in the reply, with its answer for each criterion that it names."""
 
 
 class Stated(NamedTuple):
@@ -55,9 +59,6 @@ def read_verdict(reply: str, rubric: Rubric, item_text: str = "") -> dict[str, S
     return {name: verdict[name] for name in rubric.criteria}
 
 
-_Candidate = tuple[Node, list[tuple[str, Node]]]
-
-
 def _after_reasoning(found: list[Node | Broken | Tag], item_text: str) -> list[Node | Broken | Tag]:
     """Leave out drafts in a reasoning block, whose opening tag the server may have removed."""
     tags = [(index, part.text) for index, part in enumerate(found) if isinstance(part, Tag)]
@@ -91,8 +92,7 @@ def _answers(node: Node, rubric: Rubric) -> Iterator[tuple[str, Node]]:
 def _statements(name: str, answer: Node, rubric: Rubric) -> Iterator[Stated]:
     reason = next((node.text[:MAX_REASON] for node in answer.values_of("reason") if node.text), None)
     for score in answer.values_of("score") if answer.text is None else [answer]:
-        if score.text != "null":
-            yield Stated(_level(name, score.text or "", rubric), reason, score.start)
+        yield Stated(_level(name, score.text or "", rubric), reason, score.start)
 
 
 def _level(name: str, written: str, rubric: Rubric) -> Level | None:
@@ -113,23 +113,26 @@ def _may_hold_verdict(item_text: str, rubric: Rubric) -> bool:
 
 def _unquoted(candidates: list[_Candidate], reply: str, item_text: str, rubric: Rubric) -> list[_Candidate]:
     """Leave out verdicts that the item itself holds, whatever their spacing, quotes and escapes."""
-    item_words = _PUNCTUATION.sub("", item_text).casefold()
+    item_words = _SPACING.sub("", item_text).casefold()
     own = [
         (node, answers)
         for node, answers in candidates
-        if _PUNCTUATION.sub("", reply[node.start : node.end]).casefold() not in item_words
+        if _SPACING.sub("", reply[node.start : node.end]).casefold() not in item_words
     ]
-    if len(candidates) == len(own) == 1:
-        node, answers = own[0]
-        before = reply[: node.start].rpartition("</think>")[2]
-        in_prose = not (_WRAPPING.fullmatch(before) and _WRAPPING.fullmatch(reply, node.end))
-        # A lone verdict amid prose, with the scores that the item asks for, may be a loose quotation.
-        planted = (part for part in scan(re.sub(r'\\+"', '"', item_text)) if isinstance(part, Node))
-        if in_prose and _scores(answers) in (_scores(list(_answers(part, rubric))) for part in planted):
+    if own and not _stands_alone(own[0][0], reply):
+        # Amid prose, a verdict with the very scores that the item asks for may be a loose quotation.
+        unescaped = re.sub(r"\\[nrt]?", "", item_text).replace("'", '"')
+        planted = [_scores(list(_answers(part, rubric))) for part in scan(unescaped) if isinstance(part, Node)]
+        if all(_scores(answers) in planted for _, answers in own):
             own = []
     if not own:
         raise BadReply("ambiguous_verdict", "The reply only repeats a verdict that the item holds.")
     return own
+
+
+def _stands_alone(node: Node, reply: str) -> bool:
+    before = reply[: node.start].rpartition("</think>")[2]
+    return bool(_WRAPPING.fullmatch(before) and _WRAPPING.fullmatch(reply, node.end))
 
 
 def _scores(answers: list[tuple[str, Node]]) -> dict[str, list[str | None]]:

@@ -38,6 +38,16 @@ class Completion:
     cached_tokens: int | None = None
     cost_usd: float | None = None
 
+    def whole_text(self) -> str:
+        """Raises BadReply unless the model said all that it meant to."""
+        if self.finish_reason == "length":
+            raise BadReply("cut_off", "The reply ran out of room before it ended.")
+        if self.refused:
+            raise BadReply("refused", "The model declined to answer.")
+        if not self.text.strip():
+            raise BadReply("empty_reply", "The reply is empty.")
+        return self.text
+
 
 class Failure(Exception):
     """An attempt that gave no usable answer. Its message is safe to store."""

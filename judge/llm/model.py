@@ -2,6 +2,7 @@
 
 import asyncio
 import importlib
+import os
 import random
 import time
 from collections.abc import Callable
@@ -54,12 +55,15 @@ class Model:
         self._timeout = settings.timeout
         self._slots = slots or asyncio.Semaphore(settings.concurrency)
         self._pace = Pace(settings.concurrency, self.settings)
+        prefix = name.partition("/")[0].upper() if "/" in name else "OPENAI"
+        self.address = self.settings.api_base or os.getenv(f"{prefix}_BASE_URL") or os.getenv(f"{prefix}_API_BASE")
+        """Tells apart two servers that go by one model name."""
         self._rejected: set[str] = set()
         self._room = 0
         self._loaded = False
 
     async def complete(self, messages: list[Message], **parameters: Any) -> Outcome[Completion]:
-        """A plain completion: text and tool calls. `parameters` are litellm's, such as `tools` or `temperature`."""
+        """A completion as it comes, even if empty or cut off. `parameters` are litellm's, such as `tools`."""
         return await self.ask(messages, lambda completion: completion, **parameters)
 
     async def ask(
@@ -71,7 +75,7 @@ class Model:
         rejected: set[str] = set()
         room = self._room
         while True:
-            attempt = Attempt(model=self.name, dropped=[])
+            attempt = Attempt(model=self.name)
             try:
                 answer = read(await self._attempt(attempt, messages, parameters, rejected, room))
             except Failure as failure:
@@ -90,7 +94,8 @@ class Model:
             else:
                 # Remembered only now that it has helped: an error may name a parameter by coincidence.
                 self._rejected |= rejected
-                self._room = max(self._room, room)
+                if (attempt.output_tokens or 0) > parameters.get("max_tokens", 0):  # it reasons at length
+                    self._room = max(self._room, room)
                 return Outcome(answer, None, [*attempts, attempt])
 
     def price(self, input_tokens: int, output_tokens: int) -> float | None:
@@ -130,8 +135,6 @@ class Model:
             self._pace.answered((completion.input_tokens or foreseen) + (completion.output_tokens or 0) - foreseen)
 
         self._bill(attempt, completion)
-        if completion.finish_reason == "length":
-            raise BadReply("cut_off", "The reply ran out of room before it ended.")
         return completion
 
     def _parameters(self, wanted: dict[str, Any], dropped: list[str], room: int) -> dict[str, Any]:
@@ -142,6 +145,10 @@ class Model:
             parameters["max_tokens"] = max(parameters["max_tokens"], room)
         if self.settings.api_base:
             parameters["api_base"] = self.settings.api_base
+        if variable := self.settings.api_key_variable:
+            if not os.environ.get(variable):  # litellm would send the provider's usual key to this address instead
+                raise Failure("provider_auth", f"Set {variable} to the key for {self.name}.")
+            parameters["api_key"] = os.environ[variable]
         return parameters
 
     def _bill(self, attempt: Attempt, completion: Completion) -> None:

@@ -17,6 +17,7 @@ os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")
 os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
 
 import litellm
+from litellm.exceptions import ContentPolicyViolationError, ContextWindowExceededError, UnsupportedParamsError
 
 from judge.llm.call import Completion, Failure, Message, Rejected, ToolCall, Trouble, count_tokens
 from judge.llm.redact import redact
@@ -92,8 +93,7 @@ def _completion(response: Any) -> Completion:
     return Completion(
         text=(message.content or "").encode(errors="replace").decode(),
         finish_reason=choice.finish_reason,
-        refused=choice.finish_reason == "content_filter"
-        or bool((message.provider_specific_fields or {}).get("refusal")),
+        refused=choice.finish_reason == "content_filter" or bool(getattr(message, "refusal", None)),
         tool_calls=[
             ToolCall(call.id, call.function.name, call.function.arguments) for call in message.tool_calls or ()
         ],
@@ -108,27 +108,21 @@ def _completion(response: Any) -> Completion:
 def _failure(error: Exception, messages: list[Message], parameters: dict[str, Any]) -> Failure:
     prompt = "\n".join(str(message.get("content")) for message in messages)
     escaped = prompt + json.dumps(prompt) + repr(prompt)
-    said = redact(re.sub(r"^(litellm\.\w+: )+", "", str(getattr(error, "message", error))), escaped)
+    said = redact(
+        re.sub(r"^(litellm\.\w+: )+", "", str(getattr(error, "message", error))), escaped, parameters.get("api_key")
+    )
     status = getattr(error, "status_code", 500)
 
-    if (
-        isinstance(error, litellm.ContextWindowExceededError)
-        or status == 413
-        or (status == 400 and _TOO_LONG.search(said))
-    ):
+    if isinstance(error, ContextWindowExceededError) or status == 413 or (status == 400 and _TOO_LONG.search(said)):
         return Failure("too_long", f"The item does not fit this model; shorten it or use a larger one. {said}")
-    if isinstance(error, litellm.ContentPolicyViolationError):
+    if isinstance(error, ContentPolicyViolationError):
         return Failure("refused", said)
-    unsent = isinstance(error, litellm.UnsupportedParamsError)
+    unsent = isinstance(error, UnsupportedParamsError)
     named = {name for name, pattern in _DISPENSABLE.items() if name in parameters and pattern.search(said)}
     if named and (unsent or status in (400, 403, 422, 501)):
         return Rejected(named, said, sent=not unsent)
     if status in (401, 403) or re.search(r"api_key client option must be set|Missing credentials", said):
         return Failure("provider_auth", f"Check the provider's key. {said}")
-    if status == 402 or re.search(
-        r"insufficient_quota|exceeded your current quota, please check your plan.*openai", said
-    ):
-        return Failure("provider_quota", said)
     if status == 429:
         return Trouble("rate_limited", said, retry_after=_retry_after(error))
     if status == 408:

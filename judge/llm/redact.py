@@ -12,10 +12,10 @@ _SECRET_SHAPE = re.compile(
 )
 
 
-def redact(message: str, prompt: str = "") -> str:
+def redact(message: str, prompt: str = "", key: str | None = None) -> str:
     """The start of a provider's message, without secrets or passages of the prompt."""
     secrets = [value for name, value in os.environ.items() if len(value) >= 6 and _SECRET_NAME.search(name)]
-    for secret in sorted(secrets, key=len, reverse=True):
+    for secret in sorted([*secrets, key] if key else secrets, key=len, reverse=True):
         message = message.replace(secret, "[redacted]")
     message = _SECRET_SHAPE.sub("[redacted]", message[: 10 * MAX_LENGTH])[:MAX_LENGTH]
 

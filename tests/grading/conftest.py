@@ -1,0 +1,1 @@
+from tests.support.bench import provider_fixture  # noqa: F401
