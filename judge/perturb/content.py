@@ -26,11 +26,11 @@ def perturb(
     random = Random(f"{kind}:{seed}")
     match kind:
         case "rename":
-            changed = _map_texts(content, names.renamer("\n".join(_texts(content)), people, random))
+            changed = map_texts(content, names.renamer("\n".join(_texts(content)), people, random))
         case "whitespace":
-            changed = _map_texts(content, lambda prose: edits.respace(prose, random))
+            changed = map_texts(content, lambda prose: edits.respace(prose, random))
         case "typos":
-            changed = _map_texts(content, lambda prose: edits.mistype(prose, random))
+            changed = map_texts(content, lambda prose: edits.mistype(prose, random))
         case "formatting":
             changed = _map_main_text(content, edits.reformat)
         case "reorder":
@@ -46,14 +46,14 @@ def _is_conversation(content: Content) -> bool:
     return isinstance(content, list) and bool(content) and all(isinstance(m, dict) and "role" in m for m in content)
 
 
-def _map_texts(content: Content, change: Callable[[str], str]) -> Content:
-    """Keys, roles, ids and system messages belong to the app, not to what was said, so they stay."""
+def map_texts(content: Content, change: Callable[[str], str]) -> Content:
+    """Change every text. Keys, roles, ids and system messages belong to the app, so they stay."""
     if isinstance(content, str):
         return change(content)
     if isinstance(content, list):
-        return [_map_texts(part, change) for part in content]
+        return [map_texts(part, change) for part in content]
     if isinstance(content, dict) and content.get("role") not in ("system", "developer"):
-        return {key: part if key in _NOT_PROSE else _map_texts(part, change) for key, part in content.items()}
+        return {key: part if key in _NOT_PROSE else map_texts(part, change) for key, part in content.items()}
     return content
 
 
@@ -64,7 +64,7 @@ def _texts(content: Content) -> list[str]:
         found.append(prose)
         return prose
 
-    _map_texts(content, collect)
+    map_texts(content, collect)
     return found
 
 
@@ -73,7 +73,7 @@ def _map_main_text(content: Content, change: Callable[[str], str]) -> Content:
     if _is_conversation(content):
         return [*content[:-1], _map_main_text(content[-1], change)]
     pending = [max(_texts(content), key=len, default="")]
-    return _map_texts(content, lambda prose: change(pending.pop()) if prose in pending else prose)
+    return map_texts(content, lambda prose: change(pending.pop()) if prose in pending else prose)
 
 
 def _reorder(content: Content, random: Random) -> Content:
@@ -84,4 +84,4 @@ def _reorder(content: Content, random: Random) -> Content:
         return edits.shuffled(content, random)
     if isinstance(content, dict):
         return {key: _reorder(part, random) for key, part in content.items()}
-    return _map_texts(content, lambda prose: edits.reorder(prose, random))
+    return map_texts(content, lambda prose: edits.reorder(prose, random))

@@ -1,0 +1,67 @@
+"""Keeping suite runs, comparing any two runs, and finding the failures that should become cases."""
+
+import asyncio
+
+from judge.core.errors import NotFound
+from judge.core.page import Page
+from judge.core.queries import GradeDetail
+from judge.core.suite_run import Comparison, History, Measurements, NewComparison, PastRun, SuiteRun
+from judge.service.browsing import presented
+from judge.service.rubrics import served
+from judge.service.workspace import Workspace
+from judge.store import grades, items, reviews, suites
+
+
+def store_run(workspace: Workspace, run: SuiteRun) -> PastRun:
+    with workspace.db.write() as session:
+        suites.add(session, run.without_text())
+    return get_run(workspace, run.id).in_brief()
+
+
+def get_run(workspace: Workspace, run_id: str) -> SuiteRun:
+    with workspace.db.read() as session:
+        if run := suites.find(session, run_id):
+            return run
+    raise NotFound(f"There is no suite run {run_id!r}.", code="unknown_run")
+
+
+def suite_history(workspace: Workspace, suite: str, limit: int) -> History:
+    from judge.suites.history import history  # SciPy is slow to load.
+
+    with workspace.db.read() as session:
+        runs = suites.latest(session, suite, limit)
+    if not runs:
+        raise NotFound(f"The suite {suite!r} has no stored run. Use the `name` in its file.", code="unknown_suite")
+    return history(suite, runs)
+
+
+async def compare_runs(workspace: Workspace, wanted: NewComparison) -> Comparison:
+    from judge.suites.gate import compare
+
+    sides = [await asyncio.to_thread(_measurements, workspace, side) for side in (wanted.baseline, wanted.current)]
+    return await asyncio.to_thread(compare, sides[0], sides[1], wanted.gate)
+
+
+def _measurements(workspace: Workspace, side: str | Measurements) -> Measurements:
+    return side if isinstance(side, Measurements) else get_run(workspace, side).measurements
+
+
+def failures(workspace: Workspace, name: str, after: int | None, limit: int) -> Page[GradeDetail]:
+    """Reads `limit` grades, newest first, and keeps those that fail or need review. A suite's own are left out."""
+    rubric = served(workspace, name).rubric
+    with workspace.db.read() as session:
+        stored = grades.page(session, name, after=after, limit=limit, newest_first=True)
+    shown = zip(stored, presented(workspace, stored), strict=True)
+    bad = [(row, grade) for row, grade in shown if grade.passed is False or grade.status == "needs_review"]
+    numbers = {row.item for row, _ in bad}
+    with workspace.db.read() as session:
+        standing, texts = grades.current(session, numbers), items.with_text(session, numbers)
+        reviewed = reviews.applying(session, rubric, numbers)
+    details = [
+        GradeDetail(grade=grade, item=item, reviews=reviewed.get(row.item, []))
+        for row, grade in bad
+        if (item := texts.get(row.item))
+        and not (item.source == "eval" and any(tag.startswith("suite:") for tag in item.tags))
+        and not any(other.number > row.number and not other.grade.error for other in standing.get(row.item, []))
+    ]
+    return Page[GradeDetail](data=details, next_cursor=str(stored[-1].number) if len(stored) == limit else None)

@@ -1,0 +1,1 @@
+"""The starter suite, and a fake agent to try it on."""
