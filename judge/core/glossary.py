@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from judge.core.estimate import Estimate
 
-Style = Literal["number", "percent", "signed"]
+Style = Literal["number", "percent", "signed", "points"]
 
 
 class Term(NamedTuple):
@@ -54,18 +54,20 @@ def format_number(number: float, style: Style = "number") -> str:
     if style == "percent":
         # Rounding must not turn "nearly all" into "all", or "a few" into "none".
         return f"{number:.1%}" if 0 < min(number, 1 - number) < 0.01 else f"{number:z.0%}"
+    if style == "points":
+        return f"{100 * number:+z.0f}"
     return f"{number:+z.2f}" if style == "signed" else f"{number:z.2f}"
 
 
 def format_range(estimate: Estimate, style: Style = "number") -> str:
-    """ "0.41 to 0.63", or nothing where there is no interval."""
+    """Such as 0.41 to 0.63, or nothing where there is no interval."""
     if estimate.low is None or estimate.high is None:
         return ""
     return f"{format_number(estimate.low, style)} to {format_number(estimate.high, style)}"
 
 
 def format_estimate(estimate: Estimate, style: Style = "number") -> str:
-    """ "0.52 (0.41 to 0.63)", or "unknown"."""
+    """Such as 0.52 (0.41 to 0.63), or the word unknown."""
     if estimate.value is None:
         return "unknown"
     value, interval = format_number(estimate.value, style), format_range(estimate, style)
