@@ -20,6 +20,7 @@ class CostEstimate(Value):
 
 def total_cost(attempts: Sequence[Attempt]) -> float | None:
     """Null if any reply has no known price, or if calls were made and none was answered."""
-    answered = [attempt.cost_usd for attempt in attempts if not attempt.error or attempt.input_tokens is not None]
-    known = [cost for cost in answered if cost is not None]
-    return None if len(known) < len(answered) or (attempts and not known) else sum(known, 0.0)
+    known = [attempt.cost_usd for attempt in attempts if attempt.cost_usd is not None]
+    answered = (attempt for attempt in attempts if not attempt.error or attempt.input_tokens is not None)
+    unpriced = any(attempt.cost_usd is None for attempt in answered)
+    return None if unpriced or (attempts and not known) else sum(known, 0.0)

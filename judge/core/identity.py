@@ -13,7 +13,7 @@ from judge.core.grade import CrossModel
 
 # A family is a maker's line of models. The earliest match in a name wins, so deepseek-r1-distill-llama is DeepSeek's.
 _FAMILIES = {
-    "openai": r"(?:chat)?gpt(?!-?(?:j|neo|4all))|o[1345](?![a-z\d])|codex|(?:text-)?davinci|babbage",
+    "openai": r"(?:chat)?gpt(?!-?(?:j\b|neo|4all))|o[1345](?![a-z\d])|codex|(?:text-)?davinci|babbage",
     "anthropic": r"claude|sonnet|opus(?!-mt)|haiku",
     "google": r"gemini|(?:code|med)?gemma|palm|(?:chat|text)-bison|flan|t5",
     "meta": r"(?:code)?llama",
@@ -55,6 +55,8 @@ _REWRITES = [
         (r"^deepseek-(?:chat-)?v-?", "deepseek-v"),
         (r"^deepseek-chat$", "deepseek-v3"),
         (r"^deepseek-reasoner$", "deepseek-r1"),
+        (r"^deepseek-r1-(?=8b|70b)", "deepseek-r1-distill-llama-"),  # Ollama leaves the distillation unsaid
+        (r"^deepseek-r1-(?=1-5b|7b|14b|32b)", "deepseek-r1-distill-qwen-"),
         (r"^chatgpt-(?=\d)", "gpt-"),
         (r"^gpt-?3-?5(-turbo)?", "gpt-3-5-turbo"),
         (r"^gpt-?4-(?:vision-)?preview$", "gpt-4-turbo"),
@@ -67,11 +69,11 @@ _REWRITES = [
 # Words that say how a model is packaged or served.
 _SERVING = re.compile(
     r"latest|preview|exp|experimental|beta|free|nitro|floor|online|thinking|instruct|it|chat|hf|gguf|awq|gptq|mlx|maas"
-    r"|versatile|instant|int\d|\dbit|fp\d+|\d+k|\d+e|a\d+b|high|low"
+    r"|versatile|int\d|\dbit|fp\d+|\d+k|\d+e|a\d+b|high|low"
 )
 # Words that make another model of a name, as in gpt-4o-mini. Any other is taken for a size or a private tag.
 _VARIANT = re.compile(
-    r"mini|nano|micro|tiny|small|medium|large|xl|xxl|base|lite|light|flash|pro|plus|max|ultra|turbo|fast|air|sonnet|opus"
+    r"mini|nano|micro|tiny|small|medium|large|xl|xxl|base|lite|instant|flash|pro|plus|max|ultra|turbo|fast|air|sonnet|opus"
     r"|haiku|nemo|codex|coder|code|math|vl|vision|audio|realtime|search|distill|guard|oss|scout|maverick|next|[ar]|r\d+b"
 )
 
@@ -144,4 +146,4 @@ def _canonical(name: str) -> str:
         name = pattern.sub(replacement, name)
     head, *words = name.split("-")
     name = "-".join([head, *(word for word in words if word and not _SERVING.fullmatch(word))])
-    return name if head == "gpt" else re.sub(r"(?<=\db)-turbo$", "", name)  # Together's quantised copies
+    return name if head == "gpt" else re.sub(r"(?<=\db)-(turbo|instant)$", "", name)  # hosts' fast copies

@@ -3,8 +3,10 @@ import itertools
 import pytest
 
 from judge.core.errors import BadInput, Unavailable
+from judge.core.grade import CriterionGrade
 from judge.core.item import Item
 from judge.core.rubric import Rubric
+from judge.grading.grades import answered
 from tests.support.bench import ACCURACY, CLAUDE, GEMINI, GPT, RUBRIC, bench_of
 from tests.support.provider import fault, in_turn, scores, verdict, with_probabilities
 
@@ -185,3 +187,16 @@ async def test_free_text_is_retried_like_a_grade(provider):
         await bench_of().write("Propose.")
     with pytest.raises(BadInput, match="JUDGE_MODELS"):
         await bench_of("embedded/flan-t5-large").write("Propose.")
+
+
+async def test_an_embedded_judge_gets_both_orders_and_the_cache(monkeypatch):
+    shown = []
+
+    async def prefers_the_first(self, rubric, item):
+        shown.append(item.output)
+        return answered(rubric, item, self.name, {"better": CriterionGrade(score="a", expected=1)})
+
+    monkeypatch.setattr("judge.grading.embedded.EmbeddedJudge.grade", prefers_the_first)
+    bench, item = bench_of("embedded/flan-t5-large"), Item(output="One", output_b="Two")
+    first, second = await bench.grade(PAIR, item), await bench.grade(PAIR, item)
+    assert (first.criteria["better"].order_flipped, second.cached, shown) == (True, True, ["One", "Two"])

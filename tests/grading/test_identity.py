@@ -46,7 +46,7 @@ qwen qwen-2-5-72b: hosted_vllm/Qwen/Qwen2.5-72B-Instruct-AWQ ollama/qwen2.5:72b 
 qwen qwen-3-235b: together_ai/Qwen/Qwen3-235B-A22B-Instruct-2507 ollama/qwen3:235b
 deepseek deepseek-r1: deepseek/deepseek-reasoner bedrock/us.deepseek.r1-v1:0 together_ai/deepseek-ai/DeepSeek-R1-0528
 deepseek deepseek-v3: deepseek/deepseek-chat deepseek-ai/DeepSeek-V3 openrouter/deepseek/deepseek-chat-v3-0324
-deepseek deepseek-r1-distill-llama-70b: groq/deepseek-r1-distill-llama-70b
+deepseek deepseek-r1-distill-llama-70b: groq/deepseek-r1-distill-llama-70b ollama/deepseek-r1:70b
 xai grok-4: xai/grok-4-0709 openrouter/x-ai/grok-4
 cohere command-r-plus: cohere_chat/command-r-plus-08-2024 bedrock/cohere.command-r-plus-v1:0
 amazon nova-pro: bedrock/us.amazon.nova-pro-v1:0 openrouter/amazon/nova-pro-v1
@@ -71,7 +71,12 @@ def test_no_two_models_in_the_table_are_taken_for_one():
 
 @pytest.mark.parametrize(
     ("one", "other"),
-    [("ollama/llama3.1", "groq/llama-3.1-8b-instant"), ("azure/prod-gpt4o-eastus", "gpt-4o"), ("openai/bot", "Bot")],
+    [
+        ("ollama/llama3.1", "groq/llama-3.1-8b-instant"),
+        ("azure/prod-gpt4o-eastus", "gpt-4o"),
+        ("openai/bot", "Bot"),
+        ("gpt-judge", "azure/gpt-judge-2025-01-01"),
+    ],
 )
 def test_a_name_that_may_be_the_same_model_counts_as_the_same(one, other):
     assert same_model(identify(one), identify(other))
