@@ -28,7 +28,7 @@ class Measured:
     size: float = 0.0
     """About how many items the means describe."""
     unread: float = 0.0
-    """About how many more are in languages that reviewers could not judge."""
+    """About how many more are in languages of which no item has an answer."""
     not_applicable: int = 0
     unanswered: int = 0
 
@@ -39,38 +39,39 @@ def measure_round(
     """Only the round's own blind human answers count."""
     by_content = {(seen.item.item_id, seen.content_hash): seen for seen in observations}
     by_id = {seen.item.item_id: seen for seen in observations}
-    draws, reviews = [], []
-    for draw in round.items:
-        seen = by_content.get((draw.item_id, draw.content_hash)) if draw.content_hash else by_id.get(draw.item_id)
-        if within is None or (seen and within(seen.item)):
-            draws.append(draw)
-            own = seen.reviews if seen else []
-            reviews.append([review for review in own if review.criterion == criterion and counts_in(review, round)])
-
+    drawn = [
+        by_content.get((draw.item_id, draw.content_hash)) if draw.content_hash else by_id.get(draw.item_id)
+        for draw in round.items
+    ]
+    reviews = [
+        [review for review in seen.reviews if review.criterion == criterion and counts_in(review, round)]
+        if seen
+        else []
+        for seen in drawn
+    ]
     scores = [_scores(given) for given in reviews]
-    scored = np.array([bool(given) for given in scores], dtype=bool)
-    skips = [set() if found else {r.skipped for r in given} for found, given in zip(scored, reviews, strict=True)]
-    inapplicable = np.array(["not_applicable" in reasons for reasons in skips], dtype=bool)
-    answered = scored | inapplicable
-    measured = Measured(not_applicable=int(inapplicable.sum()), unanswered=int((~answered).sum()))
-    if not scored.any():
+    inside = np.array([within is None or bool(seen and within(seen.item)) for seen in drawn], dtype=bool)
+    inapplicable = np.array([_inapplicable(given) for given in reviews], dtype=bool)
+    answered = inapplicable | np.array([bool(given) for given in scores], dtype=bool)
+    measured = Measured(not_applicable=int((inside & inapplicable).sum()), unanswered=int((inside & ~answered).sum()))
+    rows = np.flatnonzero(inside & answered & ~inapplicable)
+    if not rows.size:
         return measured
 
-    # An unanswered item's weight goes to the answered items of its own language.
-    weights = np.array([1 / draw.probability for draw in draws])
-    _, languages = np.unique([draw.stratum for draw in draws], return_inverse=True)
-    due, returned = np.bincount(languages, weights), np.bincount(languages, weights * answered)
-    weights *= answered * (due / np.maximum(returned, 1e-9))[languages]
-    unread = (returned == 0) & (np.bincount(languages, [bool(reasons) for reasons in skips]) > 0)
-    stands_for = round.population if within is None else due.sum()
-    measured.unread = float(stands_for * due[unread].sum() / due.sum())
-    measured.size = float((stands_for - measured.unread) * weights[scored].sum() / weights.sum())
+    weights = np.array([1 / draw.probability for draw in round.items])
+    weights *= round.population / weights.sum()
+    # An unanswered item's weight goes to the answered items of its own language, and never to another's.
+    languages = np.array([draw.stratum for draw in round.items])
+    due, returned = np.bincount(languages, weights)[languages], np.bincount(languages, weights * answered)[languages]
+    measured.unread = float(weights[inside & (returned == 0)].sum())
+    weights = weights[rows] * due[rows] / returned[rows]
+    measured.size = float(weights.sum())
 
     # The design knows the whole population's forecasts only, so they cannot help with a part of it.
-    whole = within is None and not inapplicable.any() and not unread.any()
-    known = _known_at_draw(round, criterion, [draws[row] for row in np.flatnonzero(scored)]) if whole else {}
-    scores = [given for given in scores if given]
-    measured.means = _means(rubric.scales[criterion], scores, weights[scored], known, len(scores) / measured.size)
+    whole = within is None and not inapplicable.any() and measured.unread < 0.05 * round.population
+    known = _known_at_draw(round, criterion, [round.items[row] for row in rows]) if whole else {}
+    scale = rubric.scales[criterion]
+    measured.means = _means(scale, [scores[row] for row in rows], weights, known, len(rows) / measured.size)
     return measured
 
 
@@ -95,34 +96,68 @@ def _known_at_draw(round: Round, criterion: str, draws: Sequence[Draw]) -> dict[
 
 
 def measure_labels(
-    rubric: Rubric, criterion: str, labelled: Sequence[Observation], frame: Sequence[Observation], population: float
+    rubric: Rubric,
+    criterion: str,
+    labelled: Sequence[Observation],
+    frame: Sequence[Observation],
+    population: int,
+    within: Within | None,
 ) -> Measured:
     """Every label counts, however its item was chosen. The judge's scores over `frame` correct for the choice."""
-    reviews = [[review for review in seen.reviews if review.criterion == criterion] for seen in labelled]
-    scored = [(seen, scores) for seen, given in zip(labelled, reviews, strict=True) if (scores := _scores(given))]
-    inapplicable = sum(not _scores(given) and any(r.skipped == "not_applicable" for r in given) for given in reviews)
-    measured = Measured(not_applicable=inapplicable, size=max(population - inapplicable, len(scored)))
-    if not scored:
-        return measured
+    sample, scores, answered, inapplicable = [], [], set(), 0
+    for seen in labelled:
+        given = [review for review in seen.reviews if review.criterion == criterion]
+        if _scores(given) or _inapplicable(given):
+            answered.add((seen.item.item_id, seen.content_hash))
+        if within is None or within(seen.item):
+            inapplicable += _inapplicable(given)
+            if own := _scores(given):
+                sample.append(seen)
+                scores.append(own)
+    if not sample:
+        return Measured(not_applicable=inapplicable)
 
-    sample = [seen for seen, _ in scored]
-    reviewed = {(seen.item.item_id, seen.content_hash) for seen, given in zip(labelled, reviews, strict=True) if given}
-    others = [seen for seen in frame if (seen.item.item_id, seen.content_hash) not in reviewed]
-    share = len(sample) / measured.size
-    weights, known = np.ones(len(sample)), {}
-    if others and share < 1:
-        described = describe(rubric, [*sample, *others], {}, [criterion])
-        # The labelled items are known exactly; the others in the frame stand for the rest of the population.
-        parts = np.repeat([share / len(sample), (1 - share) / len(others)], [len(sample), len(others)])
-        frame_error = (1 - share) ** 2 * max(0.0, 1 / len(others) - 1 / (measured.size - len(sample)))
-        traits, trait_shares = described.traits[: len(sample)].astype(float), parts @ described.traits
-        known = {
-            figure: Known(column[: len(sample)], float(parts @ column), traits, trait_shares, frame_error)
-            for (_, figure), column in zip(described.columns, described.forecasts.T, strict=True)
-        }
-    _, groups = np.unique([seen.item.group or seen.content_hash for seen in sample], return_inverse=True)
-    measured.means = _means(rubric.scales[criterion], [scores for _, scores in scored], weights, known, share, groups)
-    return measured
+    # The labelled items are known exactly. The frame's other items stand for the rest of the population.
+    others = [seen for seen in frame if (seen.item.item_id, seen.content_hash) not in answered]
+    rest: float = max(population - len(answered), 0)
+    if within is not None and others:
+        rest /= len(others)
+        others = [seen for seen in others if within(seen.item)]
+        rest *= len(others)
+    share = len(sample) / (len(sample) + rest)
+    known = _known_in_frame(rubric, criterion, sample, others, rest) if others and rest else {}
+    weights = _weights(sample) if rest else np.ones(len(sample))
+    names, groups = np.unique([seen.item.group or seen.content_hash for seen in sample], return_inverse=True)
+    # Labels may have been chosen a group at a time, unless every group has some.
+    clustered = not {seen.item.group for seen in others} <= set(names.tolist())
+    means = _means(rubric.scales[criterion], scores, weights, known, share, groups if clustered else None)
+    return Measured(means, size=len(sample) + rest, not_applicable=inapplicable)
+
+
+def _known_in_frame(
+    rubric: Rubric, criterion: str, sample: Sequence[Observation], others: Sequence[Observation], rest: float
+) -> dict[str, Known]:
+    """Raw grades only: a calibration was fitted to these very labels."""
+    count = len(sample)
+    described = describe(rubric, [*sample, *others], {}, [criterion])
+    parts = np.repeat([1, rest / len(others)], [count, len(others)]) / (count + rest)
+    frame_error = (rest / (count + rest)) ** 2 * max(0.0, 1 / len(others) - 1 / rest)
+    traits, trait_shares = described.traits[:count].astype(float), parts @ described.traits
+    return {
+        figure: Known(column[:count], float(parts @ column), traits, trait_shares, frame_error)
+        for (_, figure), column in zip(described.columns, described.forecasts.T, strict=True)
+    }
+
+
+def _weights(sample: Sequence[Observation]) -> Floats:
+    """Drawn items keep their weights relative to each other, and any other item counts as an average one."""
+    drawn = [1 / seen.draw.probability for seen in sample if seen.draw]
+    average = sum(drawn) / len(drawn) if drawn else 1.0
+    return np.array([1 / seen.draw.probability if seen.draw else average for seen in sample])
+
+
+def _inapplicable(reviews: Sequence[Review]) -> bool:
+    return any(review.skipped == "not_applicable" for review in reviews) and not _scores(reviews)
 
 
 def _scores(reviews: Sequence[Review]) -> list[Level]:

@@ -32,20 +32,23 @@ def overall_quality(
 ) -> Quality:
     """The human score from all labels. `frame` is a random sample of the `population` of graded items."""
     scale = rubric.scales[criterion]
-    if within is not None:
-        in_slice = [seen for seen in frame if within(seen.item)]
-        population = math.ceil(population * len(in_slice) / max(len(frame), 1))
-        labelled, frame = [seen for seen in labelled if within(seen.item)], in_slice
     by_id = {round.id: round for round in rounds}
-    scores = [r for seen in labelled for r in seen.reviews if r.criterion == criterion and r.score is not None]
-    outside = [r for r in scores if not (r.round_id in by_id and counts_in(r, by_id[r.round_id]))]
-    if rounds and all(review.settles for review in outside) and len(outside) < max(len(scores), 1):
+    scores = [
+        review
+        for seen in labelled
+        if within is None or within(seen.item)
+        for review in seen.reviews
+        if review.criterion == criterion and review.score is not None
+    ]
+    opinions = [review for review in scores if not review.settles]
+    if opinions and all(each.round_id in by_id and counts_in(each, by_id[each.round_id]) for each in opinions):
         parts = [measure_round(rubric, criterion, round, labelled, within) for round in rounds]
         return _pooled_quality(scale, parts, population if within is None else 0)
 
-    measured = measure_labels(rubric, criterion, labelled, frame, population)
+    measured = measure_labels(rubric, criterion, labelled, frame, population, within)
     limits = []
-    if any(mean.items < measured.size for mean in measured.means.values()):
+    in_doubt = len(frame) < population > len(labelled)  # A sampled frame can miss a small slice's other items.
+    if in_doubt or any(mean.items < measured.size for mean in measured.means.values()):
         limits.append("The labels are not a probability sample, so this may not hold for all outputs.")
     if by_model := sum(review.by == "model" for review in scores):
         limits.append(f"{by_model} of the {len(scores)} labels are model-labelled.")
@@ -54,11 +57,9 @@ def overall_quality(
 
 def _pooled_quality(scale: Scale, parts: Sequence[Measured], population: int) -> Quality:
     scored = [part for part in parts if part.means]
-    sizes = [part.size for part in scored]
+    sizes, names = [part.size for part in scored], scored[0].means if scored else {}
     total = Measured(
-        means={figure: pooled([part.means[figure] for part in scored], sizes) for figure in scored[0].means}
-        if scored
-        else {},
+        means={figure: pooled([part.means[figure] for part in scored], sizes) for figure in names},
         size=sum(sizes),
         unread=sum(part.unread for part in scored),
         not_applicable=sum(part.not_applicable for part in parts),
@@ -73,7 +74,7 @@ def _pooled_quality(scale: Scale, parts: Sequence[Measured], population: int) ->
 def _quality(scale: Scale, measured: Measured, method: str, limits: list[str]) -> Quality:
     unread = measured.unread / (measured.size + measured.unread) if measured.unread else 0.0
     if unread:
-        limits = [*limits, f"Reviewers skipped every item in a language that makes up {unread:.0%} of the outputs."]
+        limits = [*limits, f"About {unread:.0%} of the outputs are in a language that has no answer yet."]
     if measured.not_applicable:
         limits = [*limits, "It leaves out the items to which the criterion does not apply."]
 

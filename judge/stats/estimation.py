@@ -36,6 +36,10 @@ class Known:
 class SampleMean:
     value: float
     variance: float
+    downside: float
+    """The share of that variance due to items that were worse than expected."""
+    spread: float
+    """The variance of the values themselves."""
     effective: float
     """How many equally weighted reviews the sample amounts to (Kish), before any help from the judge."""
     items: int
@@ -46,22 +50,37 @@ class SampleMean:
         return replace(self, variance=self.variance * factor, effective=self.effective / factor)
 
     def interval(self) -> tuple[float, float]:
-        """A 95% score interval, like Wilson's, for a variance of `dispersion * mean * (1 - mean)`.
+        """A 95% score interval: like Wilson's, it tests each candidate mean with the variance it would have itself."""
+        if self.independent < 2:
+            return 0.0, 1.0
+        low = self.value - self._reach(self.value, self.downside)
+        high = self.value + self._reach(1 - self.value, 1 - self.downside)
+        return max(0.0, low), min(1.0, high)
 
-        Near an end of the scale, a sample that misses the rare bad items has both too good a mean and too small a
-        variance. So each candidate mean is tested with the variance that it would have itself.
+    def _reach(self, room: float, own_side: float) -> float:
+        """How far the truth may lie towards an end of the scale that is `room` away.
+
+        A sample that misses the rare bad items has both too good a mean and too small a variance. So the variance must
+        grow with the distance, and it may do so in several ways, of which the widest counts.
         """
         from scipy.special import stdtrit
 
-        if self.independent < 2:
-            return 0.0, 1.0
-        greatest = self.value * (1 - self.value)
-        unseen = UNSEEN / self.independent
-        dispersion = (self.variance * self.effective + unseen) / (greatest + unseen)
-        reach = float(stdtrit(self.independent - 1, 0.975)) ** 2 * dispersion / self.effective
-        centre, half = self.value + reach / 2, math.sqrt(reach * greatest + reach**2 / 4)
-        low, high = (centre - half) / (1 + reach), (centre + half) / (1 + reach)
-        return max(0.0, min(low, self.value)), min(1.0, max(high, self.value))
+        limit = float(stdtrit(self.independent - 1, 0.975)) ** 2 / self.effective
+        residual, greatest, unseen = self.variance * self.effective, room * (1 - room), UNSEEN / self.independent
+
+        def solve(constant: float, slope: float, curve: float) -> float:
+            """The distance d at which d² = limit * (constant + slope * d - curve * d²)."""
+            scale = 1 + limit * curve
+            return (limit * slope + math.sqrt((limit * slope) ** 2 + 4 * scale * limit * constant)) / (2 * scale)
+
+        # It keeps its proportion to mean * (1 - mean).
+        dispersion = (residual + unseen) / (greatest + unseen)
+        proportional = solve(dispersion * greatest, dispersion * (2 * room - 1), dispersion)
+        # Or the distance is made of items that the judge got quite wrong, of which the sample held few or none.
+        dispersion = (self.spread + unseen) / (greatest + unseen)
+        surprises = solve(residual * own_side, dispersion * room, dispersion)
+        # However alike the reviews, a few items at the very end of the scale may all have been missed (rule of three).
+        return max(proportional, surprises, room * (1 - math.pow(0.05, 1 / self.effective)))
 
 
 def sample_mean(values: Floats, weights: Floats, known: Known | None = None, groups: Codes | None = None) -> SampleMean:
@@ -96,24 +115,38 @@ def sample_mean(values: Floats, weights: Floats, known: Known | None = None, gro
 
     terms = influence * residuals / np.sqrt(np.maximum(1 - leverage, 1e-9))
     variance = float(terms @ terms)
+    downside = float(terms**2 @ (terms < 0)) / variance if variance else 0.5
     if groups is not None and (sums := np.bincount(groups, terms)).size < count:
         count = sums.size
         variance = max(variance, float(sums @ sums) * count / max(count - 1, 1))
     value = min(max(value, float(values.min())), float(values.max()))
-    return SampleMean(value, variance + frame_variance, 1 / float(influence @ influence), len(values), count)
+    # Spread is kept as a share of the most that its mean allows, since the correction moves the mean.
+    spread = float(weights @ (values - plain) ** 2) * value * (1 - value) / max(plain * (1 - plain), 1e-9)
+    return SampleMean(
+        value=value,
+        variance=variance + frame_variance,
+        downside=downside,
+        spread=spread,
+        effective=1 / float(influence @ influence),
+        items=len(values),
+        independent=count,
+    )
 
 
 def pooled(means: Sequence[SampleMean], sizes: Sequence[float]) -> SampleMean:
     """The mean over several populations that were sampled apart."""
     parts = [(size / sum(sizes), mean) for size, mean in zip(sizes, means, strict=True)]
-    # One review shows no spread, so it is given the greatest possible.
-    variance = sum(share**2 * (mean.variance if mean.items > 1 else 0.25) for share, mean in parts)
+    value = min(1.0, sum(share * mean.value for share, mean in parts))
+    # A lone review shows no variance of its own, so its distance from the others stands in.
+    variances = [share**2 * (mean.variance if mean.items > 1 else (mean.value - value) ** 2) for share, mean in parts]
     return SampleMean(
-        value=min(1.0, sum(share * mean.value for share, mean in parts)),
-        variance=variance,
+        value=value,
+        variance=sum(variances),
+        downside=float(np.average([mean.downside for mean in means], weights=np.add(variances, 1e-18))),
+        spread=sum(share * (mean.spread + (mean.value - value) ** 2) for share, mean in parts),
         effective=1 / sum(share**2 / mean.effective for share, mean in parts),
         items=sum(mean.items for mean in means),
-        independent=sum(mean.independent for mean in means),
+        independent=round(1 / sum(share**2 / mean.independent for share, mean in parts)),
     )
 
 
