@@ -1,7 +1,9 @@
 """Serve a calibration. This path needs numpy alone."""
 
+import gc
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 
@@ -15,6 +17,19 @@ from judge.core.scale import Scale, level_key
 __all__ = ["Prediction", "calibrate", "is_sure", "predict"]
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A bulk copy makes many objects and no cycles. Searching them for cycles took twice as long as making them."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_collector_paused()
 def calibrate(calibration: Calibration | None, rubric: Rubric, grades: Sequence[Grade]) -> list[Grade]:
     """Copies with `calibrated`, `unsure` and `calibration` filled in, ready for `decide`.
 

@@ -16,6 +16,7 @@ from judge.stats.grouped import grouped_mean
 CASCADE_AGREEMENT = 0.8
 """What a cascade's early stage must show where the rubric sets no `min_agreement`."""
 
+_REPLACES = " The served calibration rests on other labels, and did not do clearly better on any that were new to it."
 _ONE_SIDED = {
     "passes": " It would pass every judge score, so the judge's own verdict stands.",
     "fails": " It would fail every judge score, so what the judge passes goes to a person.",
@@ -50,7 +51,8 @@ def fit(
             if not (reason := old and _reason_to_keep(old, new, held_out, signals, labels[unseen[labels.row]])):
                 maps[criterion, language] = new
                 better |= _improves(rubric, new, old)
-                reason = new.reason = _describe(rubric, new)
+                new.reason = _describe(rubric, new)
+                reason = new.reason + (_REPLACES if old and old.corrects and new.corrects else "")
         else:
             reason = _too_few(labels)
         reasons.append(f"{criterion} ({language or 'unknown language'}): {reason}")

@@ -46,10 +46,10 @@ class Evidence(Value):
     """Imported, hand-picked and flagged reviews."""
     model_labelled: int
     error: Estimate
-    """Held-out mean squared error; for categories, the Brier score."""
+    """The held-out ranked probability score, or for categories the Brier score. 0 is perfect."""
     raw_error: Estimate
     constant_error: Estimate
-    """Of always guessing the average label."""
+    """Of always giving the labels' base rates."""
     decided: Estimate
     """The share of items at or above the threshold."""
     agreement: Estimate

@@ -16,7 +16,7 @@ class Prior(NamedTuple):
 
     mean: Floats
     covariance: Floats
-    log_weight: float
+    weight: float
 
 
 def level_probabilities(cuts: Floats, quality: Floats) -> Floats:
@@ -36,7 +36,7 @@ def posterior(
     """
     likelihood = _Likelihood(design, level, weight, levels)
     means, covariances = np.array([p.mean for p in priors]), np.array([p.covariance for p in priors])
-    log_weights = np.array([prior.log_weight for prior in priors])
+    log_weights = np.log([prior.weight for prior in priors])
     count = design.shape[1]
     shares = _softmax(log_weights)
     point = likelihood.start
@@ -58,7 +58,11 @@ def posterior(
 
 
 class _Likelihood:
-    """Of the slopes followed by the cuts."""
+    """Of the slopes followed by the cuts.
+
+    For the logistic F, P(level) = F(upper) (1 - F(lower)) (1 - exp(lower - upper)). This form stays exact far into the
+    tails, and its last factor depends on the cuts alone.
+    """
 
     def __init__(self, design: Floats, level: Indices, weight: Floats, levels: int) -> None:
         self.design = np.vstack([design, np.zeros((levels, design.shape[1]))])
@@ -74,10 +78,10 @@ class _Likelihood:
 
         def height(at: Floats) -> float:
             upper, lower = self._bounds(at)
-            if (upper < lower).any():
+            if (upper <= lower).any():
                 return -np.inf
-            offset = at[:count] - mean
-            return float(self.weight @ np.log(upper - lower + 1e-300) - offset @ precision @ offset / 2)
+            logs = np.log(-np.expm1(lower - upper)) - np.logaddexp(0, -upper) - np.logaddexp(0, lower)
+            return float(self.weight @ logs - (at[:count] - mean) @ precision @ (at[:count] - mean) / 2)
 
         reached = height(point)
         for _ in range(50):
@@ -94,19 +98,15 @@ class _Likelihood:
         return point, gradient, curvature
 
     def _bounds(self, point: Floats) -> tuple[Floats, Floats]:
-        """The chance of each label's level or a lower one, and of a lower one."""
+        """The log odds of each label's level or a lower one, and of a lower one."""
         count = self.design.shape[1]
         cuts, quality = np.concatenate([[-np.inf], point[count:], [np.inf]]), self.design @ point[:count]
-        return _logistic(cuts[self.level + 1] - quality), _logistic(cuts[self.level] - quality)
+        return cuts[self.level + 1] - quality, cuts[self.level] - quality
 
     def _derivatives(self, point: Floats) -> tuple[Floats, Floats]:
-        """The gradient and the negative Hessian.
-
-        They follow from P(level) = F(upper) (1 - F(lower)) (1 - exp(lower - upper)) for the logistic F, whose last
-        factor depends on the cuts alone.
-        """
+        """The gradient and the negative Hessian."""
         count = self.design.shape[1]
-        upper, lower = self._bounds(point)
+        upper, lower = map(_logistic, self._bounds(point))
         bend_up, bend_low = self.weight * upper * (1 - upper), self.weight * lower * (1 - lower)
         ends_at, starts_at = self._is_level[:-1], self._is_level[1:]
         gaps = np.diff(np.eye(len(point) - count), axis=0)

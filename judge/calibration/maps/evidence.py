@@ -6,7 +6,7 @@ import numpy as np
 
 from judge.calibration.maps.labels import MIN_ITEMS, Labels
 from judge.calibration.maps.prediction import Prediction, fit_map, outcomes, run_map, verdicts
-from judge.calibration.maps.signals import Floats, Indices, Signals, level_values
+from judge.calibration.maps.signals import Floats, Indices, Signals
 from judge.calibration.maps.threshold import lowest_threshold
 from judge.core.base import fingerprint
 from judge.core.calibration import CriterionCalibration, Evidence
@@ -41,12 +41,13 @@ def labels_to_test(labels: Labels) -> Labels:
 
 
 def errors(prediction: Prediction, labels: Labels) -> Floats:
-    """Each label's squared error; for categories, its Brier score."""
-    if prediction.scale.numeric:
-        return (prediction.expected[labels.row] - level_values(prediction.scale)[labels.level]) ** 2
-    chances = prediction.probabilities[labels.row]
-    briers: Floats = (chances**2).sum(axis=1) - 2 * chances[np.arange(len(chances)), labels.level] + 1
-    return briers
+    """Each label's Brier score; on an ordered scale, its ranked probability score, the sum of those at every cut.
+
+    Both are proper scoring rules, so they test all that is served: the score, and the chance of each level and a pass.
+    """
+    misses = prediction.probabilities[labels.row] - np.eye(len(prediction.scale.levels))[labels.level]
+    losses: Floats = ((misses.cumsum(axis=1) if prediction.scale.numeric else misses) ** 2).sum(axis=1)
+    return losses
 
 
 def fit_and_test(
@@ -92,14 +93,13 @@ def _threshold(
         )
         outcome[fold.rows], confidence[fold.rows] = given.outcome, given.confidence
     agreed = outcome[tested.row] == outcomes(signals.scales[fitted.criterion])[tested.level]
-    held_out = confidence[tested.row]
     served = verdicts(fitted, signals, tested.row, run_map(fitted, signals, tested.row)).confidence
-    threshold = lowest_threshold(target, tested, agreed, held_out, served)
-    if threshold is None:
+    shown = lowest_threshold(target, tested, agreed, confidence[tested.row], served)
+    if shown is None:
         reason = f"People's labels do not show {target:.0%} agreement at any level of confidence."
         unknown = Estimate.undefined(reason, method=METHOD, n=len(agreed))
         return None, unknown, unknown
-    decided = held_out >= threshold
+    threshold, decided = shown
     share = grouped_share(decided, tested.weight, tested.group, method=METHOD)
     agreement = grouped_share(agreed[decided], tested.weight[decided], tested.group[decided], method=METHOD)
     return threshold, _with_caveat(share, tested), _with_caveat(agreement, tested)

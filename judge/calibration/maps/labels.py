@@ -25,7 +25,6 @@ class Labels:
     row: Indices
     """Which observation it belongs to."""
     level: Indices
-    reviewer: Indices
     group: Indices
     repeats: Floats
     """How many reviews the item has."""
@@ -92,7 +91,6 @@ def collect(
         labels[criterion, language] = Labels(
             row=rows,
             level=np.array([rubric.scales[criterion].levels.index(review.score) for review in reviews]),
-            reviewer=np.unique([review.reviewer for review in reviews], return_inverse=True)[1],
             group=group[rows],
             repeats=repeats,
             weight=weight[rows] / repeats,

@@ -1,13 +1,17 @@
-"""The map for ordinal, yes/no and pair criteria: which signals it reads, and what is assumed before any label."""
+"""The map for ordinal, yes/no and pair criteria: a curve for each signal, summed into one hidden quality."""
 
-from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
-from judge.calibration.maps.cumulative import Prior, level_probabilities, posterior
+from judge.calibration.maps.cumulative import level_probabilities, posterior
 from judge.calibration.maps.labels import Labels
+from judge.calibration.maps.priors import beliefs
 from judge.calibration.maps.signals import Floats, Indices, Signals
 from judge.core.calibration import Curve, OrderedMap
+
+KNOTS = 11
+LOGISTIC_SPREAD = np.pi / np.sqrt(3)
 
 
 def predict_ordered(fitted: OrderedMap, signals: Signals, rows: Indices) -> Floats:
@@ -25,27 +29,55 @@ def sweep(fitted: OrderedMap, criterion: str, scores: Floats) -> Floats:
 
 
 def fit_ordered(criterion: str, signals: Signals, labels: Labels) -> OrderedMap:
+    """Each member's score and each other criterion's get a straight line. The members' lines may bend, together."""
     members = signals.members(criterion, labels.rows)
     sources = [(criterion, member) for member in members]
     sources += [(name, None) for name, scale in signals.scales.items() if scale.numeric and name != criterion]
-    columns, shapes = [], []
-    for name, member in sources:
-        said = signals.expected(name, member)[labels.row]
-        low, high = signals.scales[name].bounds
-        seen = said[~np.isnan(said)] if not np.isnan(said).all() else np.array([low, high])
-        knots = np.array([low, high])
-        shape = (knots - seen.mean()) / np.hypot(seen.std(), (high - low) / 20)
-        shapes.append((knots, shape))
-        columns.append(np.nan_to_num(np.interp(said, knots, shape)))
-    own = np.arange(len(sources)) < len(members)
-    priors = [
-        Prior(own * size / len(members), np.diag(np.where(own, 0.6 / len(members), rest) ** 2 * size**2), 0.0)
-        for size, rest in product((0.3, 1, 3, 9), (0.1, 0.3))
+    bases = [
+        _basis(signals.expected(name, member)[labels.row], signals.scales[name].bounds, bendable=name == criterion)
+        for name, member in sources
     ]
+    lines = np.column_stack([basis.at_labels[0] for basis in bases])
+    bends = np.mean([basis.at_labels[1:] for basis in bases[: len(members)]], axis=0).T
+    design = np.hstack([lines, bends])
+    priors = beliefs(lines, len(members), bends.shape[1])
     levels = len(signals.scales[criterion].levels)
-    slopes, _, cuts = posterior(np.column_stack(columns), labels.level, 2 / (labels.repeats + 1), levels, priors)
-    curves = [
-        Curve(criterion=name, member=member, scores=knots.tolist(), effects=(shape * slope).tolist())
-        for (name, member), (knots, shape), slope in zip(sources, shapes, slopes, strict=True)
-    ]
-    return OrderedMap(curves=curves, cuts=cuts.tolist())
+    slopes, covariance, cuts = posterior(design, labels.level, labels.information, levels, priors)
+
+    # Doubt about the slopes makes every probability less extreme (MacKay's approximation).
+    caution = 1 / np.sqrt(1 + np.pi / 8 * (design @ covariance * design).sum(axis=1).mean())
+    curves = []
+    for (name, member), basis, slope in zip(sources, bases, slopes[: len(bases)], strict=True):
+        weights = np.array([slope, *slopes[len(bases) :] / len(members)])[: len(basis.at_knots)]
+        effects = caution * weights @ basis.at_knots
+        curves.append(Curve(criterion=name, member=member, scores=basis.knots.tolist(), effects=effects.tolist()))
+    return OrderedMap(curves=curves, cuts=(caution * cuts).tolist())
+
+
+class _Basis(NamedTuple):
+    """The shapes that a curve is a weighted sum of, a row each. All average 0 over the labels."""
+
+    knots: Floats
+    at_knots: Floats
+    at_labels: Floats
+
+
+def _basis(said: Floats, bounds: tuple[float, float], *, bendable: bool) -> _Basis:
+    """The standardised score. If `bendable`, also its square and its rank, which tells 0.99 from 0.9999."""
+    known = ~np.isnan(said)
+    seen = np.sort(said[known]) if known.any() else np.array(bounds)
+    knots = np.array(bounds)
+    if bendable:
+        knots = np.union1d(knots, seen[np.linspace(0, len(seen) - 1, KNOTS).astype(int)])
+    # The floor keeps a judge that barely varied in the labels from getting a steep line out of noise.
+    line = (knots - seen.mean()) / np.hypot(seen.std(), (bounds[1] - bounds[0]) / 20)
+    shapes = [line]
+    if bendable:
+        # Bends stay flat beyond the scores seen, so that only the line is extrapolated.
+        inside = np.clip(knots, seen[0], seen[-1])
+        rank = (np.searchsorted(seen, inside) + np.searchsorted(seen, inside, side="right")) / (2 * len(seen))
+        straight = np.interp(inside, knots, line)
+        shapes += [np.log(rank / (1 - rank)) / LOGISTIC_SPREAD - straight, straight**2 / 3]
+    at_labels = np.array([np.interp(said, knots, shape) for shape in shapes])
+    centres = at_labels[:, known].sum(axis=1, keepdims=True) / len(seen)
+    return _Basis(knots, (np.array(shapes) - centres) * known.any(), np.where(known, at_labels - centres, 0.0))

@@ -1,6 +1,7 @@
 """From a fitted map to what a reviewer would say, and to the verdict that may be given on it."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Self
 
 import numpy as np
@@ -60,13 +61,14 @@ class Verdicts:
     """What would be served for some rows, before `min_agreement` has its say."""
 
     outcome: Indices
-    """As in `outcomes`."""
+    """As in `outcomes`. Without a pass mark there is nothing to overturn, so it is the judge's own level."""
     confidence: Floats
     """The chance that a reviewer gives that outcome; 0 where a person is needed anyway."""
     judge_stands: Mask
     needs_person: Mask
 
 
+@cache
 def outcomes(scale: Scale) -> Indices:
     """What judge and reviewer must share to agree, by level: pass (1) or fail (0), else the level itself."""
     return np.array([scale.passes(level) for level in scale.levels] if scale.gates else range(len(scale.levels)), int)
@@ -102,16 +104,13 @@ def verdicts(fitted: CriterionCalibration, signals: Signals, rows: Indices, prob
     """Calibration never makes a check that cannot fail, nor one that cannot pass."""
     scale, answers = signals.scales[fitted.criterion], signals.answers(fitted.criterion)
     judged = outcomes(scale)[answers.level[rows]]
-    judge_stands = np.full(len(rows), not fitted.corrects or fitted.one_sided is not None)
-    needs_person = np.zeros(len(rows), bool)
+    judge_stands, needs_person = np.zeros((2, len(rows)), bool)
+    outcome, chances = judged, probabilities
     if scale.gates:
         passing = chance_of_passing(scale, probabilities)
-        own, chances = passing >= 0.5, np.column_stack([1 - passing, passing])
-        judge_stands |= (judged == 0) & own & (answers.score[rows] < (fitted.lowest_covered or 0.0))
-        if fitted.corrects and fitted.one_sided == "fails":
-            needs_person = judged == 1
-    else:
-        own, chances = probabilities.argmax(axis=1), probabilities
-    outcome = np.where(judge_stands, judged, own)
+        uncovered = (judged == 0) & (passing >= 0.5) & (answers.score[rows] < (fitted.lowest_covered or 0.0))
+        judge_stands = uncovered | (not fitted.corrects or fitted.one_sided is not None)
+        needs_person = (judged == 1) & (fitted.corrects and fitted.one_sided == "fails")
+        outcome, chances = np.where(judge_stands, judged, passing >= 0.5), np.column_stack([1 - passing, passing])
     confidence = np.where(needs_person | answers.split[rows], 0.0, chances[np.arange(len(rows)), outcome])
     return Verdicts(outcome, confidence, judge_stands, needs_person)

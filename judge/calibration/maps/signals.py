@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,7 @@ Mask = NDArray[np.bool_]
 _UNSCORED = CriterionGrade()
 
 
+@cache
 def level_values(scale: Scale) -> Floats:
     """What each level is worth. Categories are numbered in order."""
     return np.array(
@@ -75,16 +77,15 @@ class Signals:
         return self._expected[criterion, member]
 
     def probabilities(self, criterion: str, member: str | None = None) -> Floats:
-        """A column for each level. A plain score is taken as certain, and no score as even odds."""
+        """A column for each level. A plain score is certain, a fraction is shared, and no score is even odds."""
         if (criterion, member) not in self._probabilities:
             scale = self.scales[criterion]
             column = {level_key(level): index for index, level in enumerate(scale.levels)}
             masses = np.zeros((len(self._criteria), len(column)))
             for row, said in enumerate(self._said(criterion, member)):
-                if said.score is not None:
-                    for key, mass in (said.probabilities or {level_key(scale.nearest(said.score)): 1.0}).items():
-                        if key in column:
-                            masses[row, column[key]] = mass
+                for key, mass in _masses(said).items():
+                    if key in column:
+                        masses[row, column[key]] = mass
             masses[masses.sum(axis=1) == 0] = 1.0
             self._probabilities[criterion, member] = masses / masses.sum(axis=1, keepdims=True)
         return self._probabilities[criterion, member]
@@ -92,3 +93,14 @@ class Signals:
     def _said(self, criterion: str, member: str | None) -> Sequence[Signal]:
         answers = [criteria.get(criterion, _UNSCORED) for criteria in self._criteria]
         return answers if member is None else [(answer.members or {}).get(member, _UNSCORED) for answer in answers]
+
+
+def _masses(said: Signal) -> dict[str, float]:
+    if said.score is None:
+        return {}
+    if said.probabilities:
+        return said.probabilities
+    if isinstance(said.score, float):
+        whole, part = divmod(said.score, 1)
+        return {level_key(int(whole)): 1 - part, level_key(int(whole) + 1): part}
+    return {level_key(said.score): 1.0}

@@ -9,29 +9,34 @@ from judge.stats.grouped import effective_count, mean_and_error
 
 CONFIDENCE = 0.9
 CANDIDATES = 40
+ROUNDING = 1e-9
 
 
-def lowest_threshold(target: float, labels: Labels, agreed: Mask, held_out: Floats, served: Floats) -> float | None:
-    """Fixed-sequence testing, as in Learn then Test, which needs no correction for trying many thresholds.
+def lowest_threshold(
+    target: float, labels: Labels, agreed: Mask, held_out: Floats, served: Floats
+) -> tuple[float, Mask] | None:
+    """The threshold for the served map's confidence, and the labels whose held-out agreement backs it.
 
-    It starts where the confidences themselves promise the clearest result, and lowers the threshold until the first
-    that fails. `agreed` and `held_out` come from maps that never saw the label. The map that is `served` can put a
-    whole block of equal scores on the other side of a threshold, so the items that it would decide must pass too.
+    This is fixed-sequence testing, which needs no correction for trying many thresholds: it starts where the
+    confidences themselves promise the clearest result, and goes down until one fails.
+
+    `agreed` and `held_out` come from maps that never saw the label. Having fewer labels, they are less sure than the
+    served map, so a threshold is carried over as a share of the items. The served map may order blocks of equal scores
+    differently, so the items that it would itself decide must pass the test too.
     """
     eligible = served[served >= 0.5]
     if not len(eligible):
         return None
-    candidates = np.unique(np.quantile(eligible, np.linspace(0, 1, CANDIDATES + 1), method="lower"))[::-1]
-    # Halfway to the next confidence seen, so that rounding cannot move an item across.
-    seen = np.unique(np.concatenate([served, held_out, [0.0]]))
+    candidates = np.unique(np.quantile(eligible, np.linspace(0, 1, CANDIDATES + 1), method="lower"))[::-1] - ROUNDING
     promise = [_promise(target, served[served >= least], labels.weight[served >= least]) for least in candidates]
+    surest_first = np.sort(held_out)[::-1]
     shown = None
-    for least in candidates[np.argmax(promise) :]:
-        threshold = max(float(least + seen[seen < least][-1]) / 2, 0.5)
+    for threshold in candidates[np.argmax(promise) :]:
         decided = served >= threshold
-        if any(lower_bound(agreed[chosen], labels[chosen]) < target for chosen in (decided, held_out >= threshold)):
+        as_many = held_out >= max(surest_first[decided.sum() - 1], ROUNDING)
+        if any(lower_bound(agreed[chosen], labels[chosen]) < target for chosen in (decided, as_many)):
             break
-        shown = threshold
+        shown = float(threshold), as_many
     return shown
 
 
