@@ -35,6 +35,7 @@ class Figures:
     """The agreement of the scored reviews of a comparison, each figure computed when it is asked for."""
 
     def __init__(self, comparison: Comparison) -> None:
+        self.reviewed = comparison
         self.comparison = comparison.scored()
         self._known: dict[str, Estimate] = {}
 
@@ -45,6 +46,15 @@ class Figures:
 
     def agreement(self) -> Agreement:
         return Agreement(**{name: self[name] for name in FIGURES}, confusion=_confusion(self.comparison))
+
+    @cached_property
+    def ceiling(self) -> Estimate:
+        """The kappa of people with each other. Its `n` counts the items that they share."""
+        reviewed = self.reviewed
+        pairs = colleague_pairs(reviewed.ratings[reviewed.by_person], reviewed.positions)
+        if pairs is None:
+            return Estimate.undefined(_NOT_SHARED, method="kappa")
+        return _kappa(pairs, reviewed.scale).model_copy(update={"n": pairs.items})
 
     @cached_property
     def _pairs(self) -> Pairs:
@@ -58,7 +68,7 @@ class Figures:
 
     def _compute(self, name: str) -> Estimate:
         comparison, scale = self.comparison, self.comparison.scale
-        if reason := why_absent(name, scale) or (None if len(comparison.score) else _NO_PAIRS):
+        if reason := _why_absent(name, scale) or (None if len(comparison.score) else _NO_PAIRS):
             return Estimate.undefined(reason, method=name.replace("_", " "))
         gaps = np.abs(comparison.level - comparison.ratings.answers)
         match name:
@@ -80,7 +90,7 @@ class Figures:
         return self._pairs.estimate(measure, method=f"{method}, group bootstrap", undefined=_ONE_SIDE_CONSTANT)
 
 
-def why_absent(figure: str, scale: Scale) -> str | None:
+def _why_absent(figure: str, scale: Scale) -> str | None:
     if figure == "within_one" and scale.kind != "ordinal":
         return "This criterion has no levels."
     if figure.endswith("_rate") and not scale.gates:
@@ -88,21 +98,13 @@ def why_absent(figure: str, scale: Scale) -> str | None:
     return _NOT_NUMBERS if figure in _CORRELATIONS_AND_GAPS and not scale.numeric else None
 
 
-def ceiling(comparison: Comparison) -> Estimate:
-    """The kappa of people with each other."""
-    pairs = colleague_pairs(comparison.ratings[comparison.by_person], comparison.positions)
-    if pairs is None:
-        return Estimate.undefined(_NOT_SHARED, method="kappa")
-    return _kappa(pairs, comparison.scale).model_copy(update={"n": pairs.items})
-
-
-def reviewer_agreement(comparison: Comparison) -> ReviewerAgreement:
-    people = comparison.where(comparison.by_person)
+def reviewer_agreement(figures: Figures) -> ReviewerAgreement:
+    people = figures.reviewed.where(figures.reviewed.by_person)
     ratings, scale, scored = people.ratings, people.scale, people.scored()
     exact = alpha = Estimate.undefined(_NOT_SHARED, method="reviewers with each other")
     if pairs := colleague_pairs(ratings, people.positions):
         exact = grouped_share(pairs.level == pairs.reference, pairs.weights, pairs.groups, method=_WILSON)
-        alpha = _alpha(pairs, scale, answers=np.count_nonzero(ratings.colleagues))
+        alpha = _alpha(pairs, scale, answers=int(np.count_nonzero(ratings.colleagues)))
     shared = pairs.items if pairs else 0
     codes, counts = np.unique(ratings.reviewers, return_counts=True)
     unordered = Estimate.undefined(_NOT_NUMBERS, method="severity")
@@ -110,7 +112,7 @@ def reviewer_agreement(comparison: Comparison) -> ReviewerAgreement:
         count=len(codes),
         shared_items=shared,
         exact=exact.model_copy(update={"n": shared}),
-        kappa=ceiling(people),
+        kappa=figures.ceiling,
         alpha=alpha.model_copy(update={"n": shared}),
         severity=[
             Severity(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from judge.calibration.agreement import Figures, ceiling, reliability, reviewer_agreement
+from judge.calibration.agreement import Figures, reliability, reviewer_agreement
 from judge.calibration.answers import Within
 from judge.calibration.comparison import Comparison, Sample, judge_answer
 from judge.calibration.findings import calibration_notes, label_notes, worst_disagreements
@@ -107,8 +107,7 @@ class _Builder:
         raw, calibrated = Figures(comparison), Figures(held_out) if held_out.items else None
         served = evidence.calibration.maps if evidence.calibration and evidence.calibration.active else []
         serving = any(fitted.criterion == name and fitted.corrects for fitted in served)
-        reviewers = reviewer_agreement(comparison)
-        slices = self.slicer.slices(raw, calibrated, reviewers, serving=serving)
+        slices = self.slicer.slices(raw, calibrated, serving=serving)
         labels = count_labels(self.sample, name, self.examples, evidence.unconfirmed.get(name, 0))
         notes = [*label_notes(labels), *calibration_notes(evidence.calibration, name)]
         if self.slicer.left_out:
@@ -119,7 +118,7 @@ class _Builder:
             question=evidence.rubric.criteria[name].question,
             kind=scale.kind,
             levels=list(scale.levels),
-            verdict=across_languages(verdict(raw, calibrated, reviewers, serving=serving), slices),
+            verdict=across_languages(verdict(raw, calibrated, serving=serving), slices),
             mean=quality.mean,
             pass_rate=quality.pass_rate,
             shares=quality.shares,
@@ -127,7 +126,7 @@ class _Builder:
             judge_pass_rate=judge_pass_rate,
             agreement=raw.agreement(),
             calibrated_agreement=calibrated.agreement() if calibrated else None,
-            reviewers=reviewers,
+            reviewers=reviewer_agreement(raw),
             labels=labels,
             reliability=reliability(raw.comparison),
             calibrated_reliability=reliability(calibrated.comparison) if calibrated else [],
@@ -168,14 +167,14 @@ class _Builder:
 
     def _round_figures(self, round: Round, name: str, scale: Scale) -> RoundFigures:
         sample = self.rounds[round.id]
-        comparison = Comparison.of(without(sample, self.examples), name, scale)
+        figures = Figures(Comparison.of(without(sample, self.examples), name, scale))
         quality = round_quality(self.evidence.rubric, name, round, sample.observations)
         return RoundFigures(
             round_id=round.id,
             name=round.name,
-            items=comparison.items,
-            kappa=Figures(comparison)["kappa"],
-            ceiling=ceiling(comparison),
+            items=figures.reviewed.items,
+            kappa=figures["kappa"],
+            ceiling=figures.ceiling,
             mean=quality.mean,
             pass_rate=quality.pass_rate,
         )
@@ -220,15 +219,19 @@ def _precision(quality: Quality, scale: Scale) -> Iterator[Precision]:
 def _basis(asked: Round | None, sample: Sample) -> str:
     if asked:
         return (
-            f"The blind reviews of round {asked.name}, a random sample of {asked.population:,} outputs. "
+            f"Based on the blind reviews of round {asked.name}, a random sample of {asked.population:,} outputs. "
             "Each is weighted by its chance of being drawn."
         )
     sampled = {review.round_id is not None for seen in sample.observations for review in seen.reviews}
     if not sampled:
         return "There are no reviews yet."
     if sampled == {False}:
-        return "Labels given outside any round, each counting once. They are not a random sample of all outputs."
+        return (
+            "Based on labels given outside any round, each counting once. They are not a random sample of all outputs."
+        )
     weighting = "A round's reviews are weighted by their chance of being drawn, and count once on average."
     if sampled == {True}:
-        return f"The blind reviews of all rounds, which are random samples. {weighting}"
-    return f"All labels, of which only those from rounds are a random sample. {weighting} Any other counts once."
+        return f"Based on the blind reviews of all rounds, which are random samples. {weighting}"
+    return (
+        f"Based on all labels, of which only those from rounds are a random sample. {weighting} Any other counts once."
+    )

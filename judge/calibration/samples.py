@@ -7,6 +7,7 @@ from statistics import fmean, median
 
 from judge.calibration.answers import counts_in
 from judge.calibration.comparison import Sample, answers_to, judge_answer
+from judge.core.item import ItemText, content_hash
 from judge.core.observation import Observation
 from judge.core.report import Labels, RoundSummary
 from judge.core.round import Round
@@ -32,7 +33,7 @@ def all_labels(labelled: Sequence[Observation], rounds: Sequence[Sample]) -> Sam
     That still undoes the round's leaning towards telling items. Unscaled, one round drawn from a large backlog would
     drown out every later round and every imported label.
     """
-    weights = {}
+    weights: dict[tuple[str | None, str], float] = {}
     for sample in rounds:
         reviewed = [
             (seen, weight) for seen, weight in zip(sample.observations, sample.weights, strict=True) if seen.reviews
@@ -42,27 +43,29 @@ def all_labels(labelled: Sequence[Observation], rounds: Sequence[Sample]) -> Sam
     return Sample(labelled, [weights.get((seen.item.item_id, seen.content_hash), 1.0) for seen in labelled])
 
 
-def example_groups(rubric: Rubric, labelled: Sequence[Observation]) -> set[str]:
+def example_groups(rubric: Rubric, labelled: Sequence[Observation]) -> set[str | None]:
     """The groups whose answers the judge is shown, and on which it therefore cannot be tested."""
-    shown = {(example.item_id, example.content_hash) for example in rubric.examples}
+    ids = {example.item_id for example in rubric.examples}
+    written_out = [example for example in rubric.examples if example.output is not None]
+    texts = [ItemText.model_validate(example, from_attributes=True).text_hash for example in written_out]
     return {
-        seen.item.group or seen.content_hash
+        seen.item.group
         for seen in labelled
-        if (seen.item.item_id, None) in shown or (seen.item.item_id, seen.content_hash) in shown
+        if seen.item.item_id in ids or any(content_hash(text, seen.item) == seen.content_hash for text in texts)
     }
 
 
-def without(sample: Sample, groups: set[str]) -> Sample:
+def without(sample: Sample, groups: set[str | None]) -> Sample:
     kept = [index for index, seen in enumerate(sample.observations) if seen.item.group not in groups]
     return Sample([sample.observations[index] for index in kept], [sample.weights[index] for index in kept])
 
 
-def count_labels(sample: Sample, criterion: str, examples: set[str], unconfirmed: int) -> Labels:
+def count_labels(sample: Sample, criterion: str, examples: set[str | None], unconfirmed: int) -> Labels:
     counts = Counter(fact for seen in sample.observations for fact in _facts(seen, criterion, examples))
     return Labels(**counts, unconfirmed=unconfirmed)
 
 
-def _facts(observation: Observation, criterion: str, examples: set[str]) -> Iterator[str]:
+def _facts(observation: Observation, criterion: str, examples: set[str | None]) -> Iterator[str]:
     answers = answers_to(criterion, observation)
     if answers:
         yield "items"

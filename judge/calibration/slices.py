@@ -7,9 +7,8 @@ from typing import Literal
 import numpy as np
 
 from judge.calibration.agreement import Figures
-from judge.calibration.comparison import Comparison
+from judge.calibration.maps.labels import language_of
 from judge.calibration.trust import FEWEST_ITEMS, UNKNOWN_LANGUAGE, verdict
-from judge.core.agreement import ReviewerAgreement
 from judge.core.estimate import Estimate
 from judge.core.observation import Observation
 from judge.core.report import Slice
@@ -17,16 +16,16 @@ from judge.language import normalise_language
 
 MOST_SLICES = 20
 """Of models and of tags, the most reviewed. Tags can be as many as items."""
-_FIGURES = ("kappa", "exact", "bias", "true_negative_rate")
+_FIGURES = ("kappa", "exact", "bias", "true_negative_rate", "true_positive_rate")
 
 
-def language_of(observation: Observation) -> str:
-    language = observation.item.language or (observation.grade and observation.grade.language)
+def _language(observation: Observation) -> str:
+    language = language_of(observation)
     return normalise_language(language) if language else UNKNOWN_LANGUAGE
 
 
 _NAMES: dict[Literal["language", "model", "tag"], Callable[[Observation], Iterable[str]]] = {
-    "language": lambda observation: [language_of(observation)],
+    "language": lambda observation: [_language(observation)],
     "model": lambda observation: {*filter(None, [observation.item.model, observation.item.model_b])},
     "tag": lambda observation: {*observation.item.tags},
 }
@@ -48,9 +47,7 @@ class Slicer:
             self._members |= {(by, name): indices for name, indices in shown if list(members) != [UNKNOWN_LANGUAGE]}
             self.left_out += len(ranked) - len(shown)
 
-    def slices(
-        self, raw: Figures, calibrated: Figures | None, reviewers: ReviewerAgreement, *, serving: bool
-    ) -> list[Slice]:
+    def slices(self, raw: Figures, calibrated: Figures | None, *, serving: bool) -> list[Slice]:
         found = []
         for (by, name), members in self._members.items():
             own = _within(raw, members)
@@ -60,12 +57,11 @@ class Slicer:
             figures = {figure: too_few if items < FEWEST_ITEMS else own[figure] for figure in _FIGURES}
             judged = None
             if by == "language":
-                judged = verdict(own, _within(calibrated, members) if calibrated else None, reviewers, serving=serving)
+                judged = verdict(own, _within(calibrated, members) if calibrated else None, serving=serving)
             found.append(Slice(by=by, name=name, items=items, too_few=items < FEWEST_ITEMS, verdict=judged, **figures))
         return found
 
 
 def _within(figures: Figures, members: list[int]) -> Figures:
-    comparison: Comparison = figures.comparison
-    inside = np.isin(comparison.ratings.items, members)
-    return figures if inside.all() else Figures(comparison.where(inside))
+    inside = np.isin(figures.reviewed.ratings.items, members)
+    return figures if inside.all() else Figures(figures.reviewed.where(inside))

@@ -3,7 +3,6 @@
 from typing import Literal, NamedTuple
 
 from judge.calibration.agreement import Figures
-from judge.core.agreement import ReviewerAgreement
 from judge.core.estimate import Estimate
 from judge.core.glossary import format_estimate, format_number
 from judge.core.report import Slice, Verdict
@@ -23,9 +22,7 @@ _FEWEST_SHARED_TO_DOUBT, _FEWEST_SHARED_TO_LOWER_BAR = 10, 30
 
 _REVIEW_MORE = "Review another round."
 _KEEP_WATCH = "Keep reviewing a round each week, to notice any change."
-_IMPROVE = (
-    "Read the worst disagreements, then sharpen the guidance or try a stronger judge. Until then, rely on people."
-)
+_IMPROVE = "Leave single outputs to people. Sharpen the guidance, or try a stronger judge."
 
 
 class _Test(NamedTuple):
@@ -34,46 +31,55 @@ class _Test(NamedTuple):
     action: str = _REVIEW_MORE
 
 
-def verdict(raw: Figures, calibrated: Figures | None, reviewers: ReviewerAgreement, *, serving: bool) -> Verdict:
+def verdict(raw: Figures, calibrated: Figures | None, *, serving: bool) -> Verdict:
     """`calibrated` holds held-out predictions, and `serving` says whether grades already carry them."""
-    items = raw.comparison.items
-    if items < FEWEST_ITEMS:
-        summary = f"A verdict needs {FEWEST_ITEMS} outputs with both a review and a judge's score; there are {items}."
-        return Verdict(trust="too_few_reviews", summary=summary, action="Review a round of about 50 outputs.")
-    found = _weigh(raw, calibrated, _kappa_bar(reviewers), serving)
+    if (items := raw.comparison.items) < FEWEST_ITEMS:
+        summary = f"A verdict needs {FEWEST_ITEMS} outputs with both a review and a judge's score. So far: {items}."
+        action = "Review a round of about 50 outputs."
+        if raw.reviewed.items >= FEWEST_ITEMS:
+            action = "Grade the reviewed outputs with this judge and this version of the rubric."
+        return Verdict(trust="too_few_reviews", summary=summary, action=action)
+    found, ceiling = _weigh(raw, calibrated, serving), raw.ceiling
     if found.trusted:
         return _unless_model_labelled(found, raw)
-    if reviewers.shared_items >= _FEWEST_SHARED_TO_DOUBT and _below(reviewers.kappa, KAPPA_FLOOR):
-        summary = (
-            f"Reviewers disagree with each other: their kappa is {format_estimate(reviewers.kappa)}. "
-            f"No judge can match them all. {found.summary}"
-        )
+    if ceiling.n >= _FEWEST_SHARED_TO_DOUBT and ceiling.value is not None and ceiling.value < KAPPA_FLOOR:
+        summary = f"Reviewers disagree with each other (kappa {ceiling.value:z.2f}), so no judge can match them all."
         action = "Have reviewers discuss outputs that they scored differently, and reword the question or levels."
-        return Verdict(trust=found.trust, summary=summary, action=action)
+        return Verdict(trust=found.trust, summary=f"{summary} {found.summary}", action=action)
     return found
 
 
 def across_languages(overall: Verdict, slices: list[Slice]) -> Verdict:
     """Reviews in one language say nothing about another, so the verdict names the languages that it does not fit."""
     verdicts = {part.name: part.verdict for part in slices if part.verdict}
-    good = _listed([code for code, own in verdicts.items() if own.trusted])
-    bad = _listed([code for code, own in verdicts.items() if own.trust == "do_not_trust"])
-    unsure = _listed([code for code, own in verdicts.items() if own.trust == "too_few_reviews"], with_unknown=False)
     if len(verdicts) < 2:
         return overall
-    all_bad = all(part.verdict.trust == "do_not_trust" for part in slices if part.verdict and not part.too_few)
-    if bad and not (all_bad and overall.trust == "do_not_trust"):
-        summary = f"The judge does not follow reviewers in {bad}." + (f" It does in {good}." if good else "")
-        action = f"Send outputs in {bad} to people, or try a judge that is stronger there."
+    good = [code for code, own in verdicts.items() if own.trusted]
+    bad = [code for code, own in verdicts.items() if own.trust == "do_not_trust"]
+    unsure = [code for code in verdicts if code not in (*good, *bad, UNKNOWN_LANGUAGE)]
+    measured = [part.name for part in slices if part.verdict and not part.too_few]
+
+    if bad and (overall.trust != "do_not_trust" or bad != measured):
+        summary = f"Do not trust it in {_listed(bad)}. {verdicts[bad[0]].summary if len(bad) == 1 else ''}".strip()
+        if good:
+            calibrate = any(verdicts[code].trust == "trust_after_calibration" for code in good)
+            summary += f" It can be trusted in {_listed(good)}{', after calibration' * calibrate}."
+        action = f"Send outputs in {_listed(bad)} to people, or try a judge that is stronger there."
         return Verdict(trust="do_not_trust", summary=summary, action=action)
-    if overall.trusted and unsure:
-        summary = f"{overall.summary} This is not yet shown for {unsure}."
-        trust = overall.trust if good else "too_few_reviews"
-        return Verdict(trust=trust, summary=summary, action=f"Review more outputs in {unsure}.")
-    return overall
+    if not overall.trusted:
+        return overall
+    if not good:
+        summary = "All reviews together look good, but no single language has enough of them to show it."
+        return Verdict(trust="too_few_reviews", summary=summary, action=f"Review more outputs in {_listed(unsure)}.")
+    if overall.trust == "trust" and (repaired := [code for code in good if verdicts[code].trust != "trust"]):
+        own = verdicts[repaired[0]]
+        overall = own.model_copy(update={"summary": f"In {_listed(repaired[:1])}: {own.summary}"})
+    caveat = f" This is not yet shown for {_listed(unsure)}." if unsure else ""
+    return overall.model_copy(update={"summary": overall.summary + caveat})
 
 
-def _weigh(raw: Figures, calibrated: Figures | None, kappa_bar: float, serving: bool) -> Verdict:
+def _weigh(raw: Figures, calibrated: Figures | None, serving: bool) -> Verdict:
+    kappa_bar = _kappa_bar(raw.ceiling)
     before = _weakest(raw, kappa_bar)
     after = _weakest(calibrated, kappa_bar) if calibrated and calibrated.comparison.items >= FEWEST_ITEMS else None
     if before.outcome == "met" and serving and after and after.outcome == "refuted":
@@ -94,13 +100,15 @@ def _weigh(raw: Figures, calibrated: Figures | None, kappa_bar: float, serving: 
         summary += " Calibration does not close the gap."
     elif after:
         summary += " Calibration may close the gap, but that is not shown yet."
-        action = f"{after.action} Until then, rely on people."
+        action = f"{after.action} Until then, leave single outputs to people."
     return Verdict(trust="do_not_trust", summary=summary, action=action)
 
 
 def _weakest(figures: Figures, kappa_bar: float) -> _Test:
     scale = figures.comparison.scale
-    tests = [*(_test_rates(figures) if scale.gates else []), _test_kappa(figures["kappa"], kappa_bar)]
+    # Pass and fail are the easiest to understand, so they are named first, unless the judge is simply guessing.
+    tests = _test_rates(figures) if scale.gates else []
+    tests.insert(0 if _is_luck(figures["kappa"]) else len(tests), _test_kappa(figures["kappa"], kappa_bar))
     if scale.kind == "ordinal":
         tests += _test_bias(figures["bias"], (scale.bounds[1] - scale.bounds[0]) * _BIAS_SHARE_OF_SCALE)
     for outcome in ("refuted", "open"):
@@ -112,12 +120,16 @@ def _weakest(figures: Figures, kappa_bar: float) -> _Test:
     return _Test("met", f"{finding}.")
 
 
+def _is_luck(kappa: Estimate) -> bool:
+    return kappa.low is not None and kappa.high is not None and kappa.low <= 0 and kappa.high < KAPPA_FLOOR
+
+
 def _test_kappa(kappa: Estimate, bar: float) -> _Test:
     if kappa.value is None:
         return _Test("open", "and the reviewers gave one answer to everything, which shows no skill either way.")
     outcome = _outcome(kappa, bar, KAPPA_FLOOR)
     if outcome == "refuted":
-        how = "no more than luck would" if (kappa.low or 0) <= 0 and kappa.value < 0.2 else "too loosely"
+        how = "no more than luck would" if _is_luck(kappa) else "too loosely"
         return _Test(outcome, f"agrees with reviewers {how}: kappa is {kappa.value:z.2f}, and trust needs {bar:.2f}.")
     return _Test(outcome, f"may or may not agree well enough: kappa is {format_estimate(kappa)}.")
 
@@ -132,7 +144,8 @@ def _test_rates(figures: Figures) -> list[_Test]:
         finding = f"catches only {_percent(caught)} of the outputs that reviewers fail."
     elif failures < FEWEST_FAILURES:
         catching = "open"
-        finding = f"has not been shown to catch failures: reviewers have failed only {failures} of these outputs."
+        seen = f"only {failures}" if failures else "none"
+        finding = f"has not been shown to catch failures: reviewers have failed {seen} of these outputs."
     else:
         finding = f"may or may not catch enough of what reviewers fail: {format_estimate(caught, 'percent')} so far."
     if keeping == "refuted":
@@ -160,11 +173,11 @@ def _outcome(figure: Estimate, bar: float, floor: float) -> Literal["refuted", "
     return "refuted" if figure.high < bar or figure.high - figure.low <= _SETTLED_WIDTH else "open"
 
 
-def _kappa_bar(reviewers: ReviewerAgreement) -> float:
+def _kappa_bar(ceiling: Estimate) -> float:
     """A judge need not agree with reviewers better than they do with each other."""
-    if reviewers.kappa.value is None or reviewers.shared_items < _FEWEST_SHARED_TO_LOWER_BAR:
+    if ceiling.value is None or ceiling.n < _FEWEST_SHARED_TO_LOWER_BAR:
         return KAPPA_BAR
-    return min(KAPPA_BAR, max(KAPPA_FLOOR, reviewers.kappa.value))
+    return min(KAPPA_BAR, max(KAPPA_FLOOR, ceiling.value))
 
 
 def _unless_model_labelled(found: Verdict, raw: Figures) -> Verdict:
@@ -174,17 +187,12 @@ def _unless_model_labelled(found: Verdict, raw: Figures) -> Verdict:
     return Verdict(trust="too_few_reviews", summary=summary, action="Have people review a round, and read its report.")
 
 
-def _below(figure: Estimate, bar: float) -> bool:
-    return figure.value is not None and figure.value < bar
-
-
 def _percent(share: Estimate) -> str:
     return format_number(share.value or 0, "percent")
 
 
-def _listed(codes: list[str], *, with_unknown: bool = True) -> str:
-    names = [language_name(code) for code in codes if code != UNKNOWN_LANGUAGE]
-    names += ["text of unknown language"] * (with_unknown and UNKNOWN_LANGUAGE in codes)
+def _listed(codes: list[str]) -> str:
+    names = ["text of unknown language" if code == UNKNOWN_LANGUAGE else language_name(code) for code in codes]
     if len(names) > 4:
         names[3:] = [f"{len(names) - 3} other languages"]
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

@@ -70,6 +70,7 @@ class Slice(Value):
     exact: Estimate
     bias: Estimate
     true_negative_rate: Estimate
+    true_positive_rate: Estimate
     verdict: Verdict | None = None
     """For languages, which are judged each on its own reviews."""
 

@@ -20,7 +20,19 @@ _FIGURES = {
 def criterion_section(name: str, criterion: CriterionReport) -> Section:
     parts = (_agreement, _quality, _confusion, _reliability, _history, _trend, _reviewers, _slices, _models, _worst)
     panels = [panel for part in parts if (panel := part(criterion)).rows or panel.lines]
-    return Section(name, quote(criterion.question), criterion.verdict, criterion.notes, panels)
+    return Section(name, quote(criterion.question), criterion.verdict, _headline(criterion), criterion.notes, panels)
+
+
+def _headline(criterion: CriterionReport) -> str:
+    if criterion.pass_rate.value is not None:
+        told, raw = f"pass {format_estimate(criterion.pass_rate, 'percent')} of outputs", criterion.judge_pass_rate
+        judged = f" The raw judge passes {format_estimate(raw, 'percent')}."
+    elif criterion.mean.value is not None and criterion.kind == "ordinal":
+        told, raw = f"give an average of {format_estimate(criterion.mean)}", criterion.judge_mean
+        judged = f" The raw judge gives {format_estimate(raw)}."
+    else:
+        return ""
+    return f"Reviewers would {told}.{'' if raw.value is None else judged}"
 
 
 def _gates(criterion: CriterionReport) -> bool:
@@ -80,12 +92,12 @@ def _confusion(criterion: CriterionReport) -> Panel:
         shown = [index for index in shown if any(table.counts[index]) or any(row[index] for row in table.counts)]
     if len(shown) > _MOST_LEVELS_SHOWN:
         return Panel(term.title, lines=["Too many different answers to draw. The JSON report has the whole table."])
-    darkest = max(map(max, table.counts))
+    darkest = max(map(max, table.shares))
     rows = [
         [
             Cell(answer(table.levels[row])),
             *(
-                Cell(f"{table.counts[row][column]:,}", shade=table.counts[row][column] / darkest, marked=row == column)
+                Cell(f"{table.counts[row][column]:,}", shade=table.shares[row][column] / darkest, marked=row == column)
                 for column in shown
             ),
         ]
@@ -154,7 +166,7 @@ def _reviewers(criterion: CriterionReport) -> Panel:
 
 
 def _slices(criterion: CriterionReport) -> Panel:
-    shown = ["exact", *(["bias"] if criterion.kind != "category" else []), *(_PASS_FIGURES[:1] * _gates(criterion))]
+    shown = [*(_PASS_FIGURES if _gates(criterion) else ["exact"]), *([] if criterion.kind == "category" else ["bias"])]
     rows = [
         [
             Cell(_slice_name(part), f"{part.by}: {part.verdict.title.lower()}" if part.verdict else part.by),

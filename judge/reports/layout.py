@@ -42,6 +42,8 @@ class Section:
     title: str
     lead: str = ""
     verdict: Verdict | None = None
+    headline: str = ""
+    """How good the outputs are, for the first screen."""
     notes: Sequence[str] = ()
     panels: Sequence[Panel] = ()
 

@@ -39,6 +39,7 @@ def escape(text: str) -> str:
 def _section(section: Section) -> Iterator[str]:
     yield f"## {escape(section.title)}"
     yield escape(section.lead)
+    yield escape(section.headline)
     yield "\n".join(f"- {escape(note)}" for note in section.notes)
     for panel in section.panels:
         yield from _panel(panel)

@@ -12,6 +12,7 @@ from judge.reports.layout import Cell, Panel, Section, count, figure
 
 _MOST_SIGNALS_DRAWN = 4
 _MOST_EXAMPLES = 3
+_MANY_ERRORS = 0.05
 
 
 @dataclass(frozen=True)
@@ -39,10 +40,17 @@ def outline(report: Report) -> Outline:
         title=report.rubric,
         facts=facts,
         alerts=_alerts(report),
-        basis=f"{report.basis} {GLOSSARY['interval'].explanation}",
+        basis=_basis(report),
         criteria=[criterion_section(name, criterion) for name, criterion in report.criteria.items()],
         rest=[Section("The judge and the outputs", panels=panels)],
     )
+
+
+def _basis(report: Report) -> str:
+    if not any(criterion.labels.reviews for criterion in report.criteria.values()):
+        return report.basis
+    kappa = GLOSSARY["kappa"].explanation
+    return f"{report.basis} {GLOSSARY['interval'].explanation} Kappa is {kappa[0].lower()}{kappa[1:]}"
 
 
 def _alerts(report: Report) -> list[str]:
@@ -50,6 +58,8 @@ def _alerts(report: Report) -> list[str]:
     labels = [criterion.labels for criterion in report.criteria.values()]
     if by_model := sum(each.model_labelled for each in labels):
         alerts.append(f"{by_model:,} of the {sum(each.reviews for each in labels):,} labels are model-labelled.")
+    if report.totals.errors > _MANY_ERRORS * report.totals.grades:
+        alerts.append(f"The judge gave no score for {report.totals.errors:,} of {report.totals.grades:,} outputs.")
     if report.drift and (report.drift.action != "none" or any(each.changed for each in report.drift.findings)):
         alerts.append(report.drift.summary)
     if flagged := sorted({audit.name.replace("_", " ") for audit in report.audits if audit.flagged}):
@@ -86,16 +96,13 @@ def _drift(report: Report) -> Panel:
 
 
 def _outcomes(report: Report) -> Panel:
-    known = {(each.week, each.signal): each for each in report.outcomes}
-    weeks = sorted({each.week for each in report.outcomes if each.items})
+    shares = {(each.week, each.signal): each.count / each.items for each in report.outcomes if each.items}
+    weeks = sorted({week for week, _ in shares})
     totals: Counter[str] = Counter()
     for each in report.outcomes:
         totals[each.signal] += each.count
     rates = {
-        signal: [
-            Estimate(value=each.count / each.items if (each := known.get((week, signal))) else 0, method="count")
-            for week in weeks
-        ]
+        signal: [Estimate(value=shares.get((week, signal), 0), method="count") for week in weeks]
         for signal, _ in totals.most_common()
     }
     highest = max((rate.value or 0 for own in rates.values() for rate in own), default=0)
@@ -109,7 +116,7 @@ def _outcomes(report: Report) -> Panel:
 def _cost(report: Report) -> Panel:
     totals = report.totals
     counts = {
-        "Errors, left out of every figure": totals.errors,
+        "Judge errors, left out of agreement": totals.errors,
         "Grades of unknown cost": totals.unknown_cost,
         "Judge of the producer's own family": totals.same_family,
         "Producer unknown, so self-grading is not ruled out": totals.unknown_producer,

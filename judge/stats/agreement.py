@@ -13,7 +13,7 @@ Floats = NDArray[np.float64]
 Codes = NDArray[np.intp]
 
 # Rounding error leaves this much spread in scores that are all the same.
-_NO_SPREAD = 1e-12
+_NO_SPREAD = 1e-10
 
 
 @dataclass(frozen=True)
@@ -99,13 +99,13 @@ def _margins(table: Table) -> tuple[Codes, Floats, Floats]:
 
 def _midranks(margin: Floats) -> Floats:
     """Centred on zero."""
-    return margin.cumsum(axis=0) - margin / 2 - 0.5
+    return np.asarray(margin.cumsum(axis=0) - margin / 2 - 0.5)
 
 
 def _variance(scores: Floats, mass: Floats) -> Floats:
     # Shifting by one of the scores makes the variance of equal scores exactly zero.
     shifted = scores - scores[0]
-    return shifted**2 @ mass - (shifted @ mass) ** 2
+    return np.asarray(shifted**2 @ mass - (shifted @ mass) ** 2)
 
 
 def _correlation(covariance: Floats, product_of_variances: Floats) -> Floats:

@@ -17,7 +17,7 @@ from judge.core.estimate import Estimate
 from judge.stats.agreement import Codes, Floats, Table
 from judge.stats.grouped import TOO_FEW_GROUPS, effective_count
 
-_REPLICATES = 600
+_REPLICATES = 1000
 _IMAGINARY_ITEMS = 0.5
 # Past these, groups are pooled at random and neighbouring scores merged, for the interval only. That bounds the memory.
 _MOST_GROUPS = 500
@@ -41,7 +41,8 @@ class Pairs:
     def estimate(self, measure: Callable[[Table], Floats], *, method: str, undefined: str) -> Estimate:
         """`undefined` is the reason to give if the measure has no value on these pairs."""
         count = len(self.score)
-        value = float(measure(self._observed)[0])
+        # Rounded, so that a kappa of exactly 0.6 does not miss a floor of 0.6 by floating-point error.
+        value = round(float(measure(self._observed)[0]), 12) + 0.0
         if np.isnan(value):
             return Estimate.undefined(undefined, method=method, n=count)
         if self._tail is None:

@@ -1,6 +1,6 @@
 """Reviewers compared with each other, on the items that several of them answered."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Self
 
@@ -31,8 +31,7 @@ class Ratings:
     groups: Codes
 
     def __getitem__(self, chosen: Codes | NDArray[np.bool_]) -> Self:
-        fields = (self.answers, self.reviewers, self.items, self.weights, self.groups)
-        return type(self)(*(field[chosen] for field in fields))
+        return type(self)(**{field.name: getattr(self, field.name)[chosen] for field in fields(self)})
 
     @cached_property
     def colleagues(self) -> Codes:
