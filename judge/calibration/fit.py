@@ -41,20 +41,22 @@ def fit(
     groups = [group_hash(seen) for seen in observations]
     unseen = np.array([group not in known for group in groups], bool)
 
+    target = rubric.min_agreement or CASCADE_AGREEMENT
     better, reasons = False, []
     for (criterion, language), labels in collect(rubric, observations, signals).items():
-        if labels.enough:
-            new, held_out = fit_and_test(
-                criterion, language, signals, labels, rubric.min_agreement or CASCADE_AGREEMENT
-            )
-            old = maps.get((criterion, language))
-            if not (reason := old and _reason_to_keep(old, new, held_out, signals, labels[unseen[labels.row]])):
-                maps[criterion, language] = new
-                better |= _improves(rubric, new, old)
-                new.reason = _describe(rubric, new)
-                reason = new.reason + (_REPLACES if old and old.corrects and new.corrects else "")
-        else:
+        old = maps.get((criterion, language))
+        if not labels.enough:
             reason = _too_few(labels)
+        else:
+            new, held_out = fit_and_test(criterion, language, signals, labels, target)
+            if old and (kept := _reason_to_keep(old, new, held_out, signals, labels[unseen[labels.row]])):
+                # It now counts as weighed against these labels, or fitting again would replace it untested.
+                maps[criterion, language], reason = old.model_copy(update={"labels_hash": new.labels_hash}), kept
+            else:
+                new.reason = _describe(rubric, new)
+                maps[criterion, language] = new
+                reason = new.reason + (_REPLACES if old and old.corrects and new.corrects else "")
+                better |= _improves(rubric, new, old)
         reasons.append(f"{criterion} ({language or 'unknown language'}): {reason}")
     return Calibration(
         rubric=rubric.name,
@@ -90,8 +92,8 @@ def _reason_to_keep(
     Between two maps that share most of their labels, a week's reviews are close to a coin toss. So the one with more
     labels is taken unless the served one is clearly ahead.
     """
-    if old.evidence and new.evidence and old.evidence.labels_hash == new.evidence.labels_hash:
-        return "the labels are those that the served calibration was fitted on, so nothing changes."
+    if old.labels_hash == new.labels_hash:
+        return "no label is new since the served calibration, so nothing changes."
     tested = labels_to_test(unseen)
     if not (old.corrects and new.corrects and len(tested.row)):
         return None

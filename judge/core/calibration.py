@@ -54,7 +54,6 @@ class Evidence(Value):
     """The share of items at or above the threshold."""
     agreement: Estimate
     """With a reviewer, on those items."""
-    labels_hash: str
 
 
 class CriterionCalibration(Value):
@@ -72,6 +71,8 @@ class CriterionCalibration(Value):
     threshold: float | None = None
     """The least confidence at which the wanted agreement was shown. Null: it was shown nowhere."""
     evidence: Evidence | None = None
+    labels_hash: str = ""
+    """Names the labels that it was last fitted on or tested against."""
     reason: str = ""
 
 

@@ -75,8 +75,8 @@ def test_a_harsh_judges_failures_are_overturned_where_reviewers_pass_them():
 
 
 def test_no_failing_score_below_those_labelled_is_overturned():
-    verdicts, _ = served([(3, 4), (3, 5), (4, 5), (5, 5)] * 15, [1, 2, 2.9])
-    assert [passed for passed, _ in verdicts] == [False] * 3
+    verdicts, _ = served([(3, 4), (3, 4), (3, 4), (3, 3), (4, 4), (4, 5), (5, 5)] * 10, [1, 2.9, 3])
+    assert verdicts == [(False, "calibration"), (False, "judge"), (True, "calibration")]
 
 
 def test_a_no_is_not_overturned_when_the_labels_hold_only_the_judges_yes():
@@ -88,6 +88,16 @@ def test_where_every_score_would_pass_the_judges_verdict_stands():
     verdicts, reason = served([(level, 5) for level in range(1, 6)] * 10, [1, 3, 4])
     assert verdicts == [(False, "judge"), (False, "judge"), (True, "judge")]
     assert "pass every judge score" in reason
+
+
+def test_a_map_that_fails_only_probabilities_the_judge_never_gives_counts_as_passing_everything():
+    labelled = scored([(False, True)] * 12 + [(False, False)] * 8 + [(True, True)] * 40, YES_NO)
+    for seen in labelled:
+        answer = seen.grade.criteria["quality"]
+        answer.expected = 0.7 if answer.score else 0.4
+    [grade] = calibrate(fit(YES_NO, JUDGE, labelled), YES_NO, [labelled[0].grade])
+    assert grade.criteria["quality"].calibrated.pass_probability > 0.5
+    assert decide(YES_NO, grade).passed is False
 
 
 def test_where_every_score_would_fail_a_pass_goes_to_a_person():

@@ -5,6 +5,8 @@ import pytest
 
 from judge.calibration.apply import calibrate, is_sure
 from judge.calibration.fit import fit
+from judge.calibration.maps.prediction import run_map, verdicts
+from judge.calibration.maps.signals import Signals
 from judge.core.verdict import decide
 from tests.support.scored import scored, with_reviews
 from tests.support.simulated import CATEGORY, JUDGE, ORDINAL, PAIR, simulate
@@ -21,20 +23,18 @@ def share_decided(calibration, observations, rubric=STRICT):
 
 
 @pytest.mark.parametrize("probabilities", [True, False])
-def test_the_agreement_asked_for_is_kept_on_new_items(probabilities):
-    judge = {"quality": 0.8, "bias": 0.5, "probabilities": probabilities}
-    fresh = simulate(STRICT, 1500, seed=99, **judge)
-    human = np.array([seen.reviews[0].score >= 4 for seen in fresh])
-    agreements, shares = [], []
-    for seed in range(10):
-        grades = serve(fit(STRICT, JUDGE, simulate(STRICT, seed=seed, **judge)), fresh)
-        decided = np.array([grade.passed is not None for grade in grades])
+def test_the_agreement_asked_for_is_kept_nine_times_in_ten(probabilities):
+    population = simulate(STRICT, 8000, quality=0.8, bias=0.5, probabilities=probabilities)
+    signals, rows = Signals(STRICT, [seen.grade for seen in population]), np.arange(len(population))
+    human = np.array([seen.reviews[0].score >= 4 for seen in population])
+    kept, shares = [], []
+    for start in range(0, len(population), 200):
+        [fitted] = fit(STRICT, JUDGE, population[start : start + 200]).maps
+        given = verdicts(fitted, signals, rows, run_map(fitted, signals, rows))
+        decided = given.confidence >= (fitted.threshold or np.inf)
+        kept.append(not decided.any() or (given.outcome == human)[decided].mean() >= 0.85)
         shares.append(decided.mean())
-        if decided.any():
-            agreements.append((np.array([grade.passed for grade in grades]) == human)[decided].mean())
-    # The new items are a sample too, with a standard error of about 0.013.
-    assert np.mean(agreements) >= 0.85 and sorted(agreements)[1] >= 0.85 - 2 * 0.013
-    assert 0.2 < np.mean(shares) < 0.9
+    assert np.mean(kept) >= 0.9 and 0.2 < np.mean(shares) < 0.9
 
 
 def test_without_a_calibration_everything_goes_to_a_person():

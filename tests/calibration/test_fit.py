@@ -105,8 +105,9 @@ def test_a_refit_spoiled_by_bad_labels_does_not_replace_a_good_calibration():
     served = fit(ORDINAL, JUDGE, people[:100])
     careless = with_reviews(simulate(count=100, seed=1, bias=1.5), by="model", score=5)
     refit = fit(ORDINAL, JUDGE, people + careless, served)
-    assert not refit.better and refit.maps == served.maps
+    assert not refit.better and refit.maps[0].map == served.maps[0].map
     assert "100 items new to it" in refit.reason
+    assert not fit(ORDINAL, JUDGE, people + careless, refit).better
 
 
 def test_no_label_of_a_group_shapes_that_groups_held_out_prediction():

@@ -65,6 +65,7 @@ def fit_and_test(
     fitted = fit_map(criterion, language, signals, labels)
     fitted.corrects = bool(tested.weight @ (raw_errors - own_errors) > 0)
     fitted.threshold, decided, agreement = _threshold(fitted, folds, signals, labels, target)
+    fitted.labels_hash = _labels_hash(raw, labels)
     fitted.evidence = Evidence(
         items=len(labels.rows),
         sampled=int(labels.sampled.sum()),
@@ -75,7 +76,6 @@ def fit_and_test(
         constant_error=_mean(errors(constant, tested), tested),
         decided=decided,
         agreement=agreement,
-        labels_hash=_labels_hash(raw, labels),
     )
     return fitted, held_out
 

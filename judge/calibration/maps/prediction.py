@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 
@@ -88,10 +88,23 @@ def fit_map(criterion: str, language: str | None, signals: Signals, labels: Labe
     ordered = fit_ordered(criterion, signals, labels)
     fitted = CriterionCalibration(criterion=criterion, language=language, map=ordered)
     if scale.gates:
-        passes = chance_of_passing(scale, sweep(ordered, criterion, level_values(scale))) >= 0.5
-        fitted.one_sided = "passes" if passes.all() else None if passes.any() else "fails"
+        fitted.one_sided = _one_sided(ordered, criterion, signals, labels.rows)
         fitted.lowest_covered = float(signals.answers(criterion).score[labels.row].min())
     return fitted
+
+
+def _one_sided(
+    ordered: OrderedMap, criterion: str, signals: Signals, rows: Indices
+) -> Literal["passes", "fails"] | None:
+    """Tried on every level, and on the labelled items, since a judge's probabilities may never reach a scale's end."""
+    scale, given = signals.scales[criterion], signals.answers(criterion).level[rows]
+    levels = chance_of_passing(scale, sweep(ordered, criterion, level_values(scale))) >= 0.5
+    items = chance_of_passing(scale, predict_ordered(ordered, signals, rows)) >= 0.5
+    if levels.all() or (items.all() and given.min() == 0):
+        return "passes"
+    if not levels.any() or (not items.any() and given.max() == len(levels) - 1):
+        return "fails"
+    return None
 
 
 def run_map(fitted: CriterionCalibration, signals: Signals, rows: Indices) -> Floats:
