@@ -2,6 +2,7 @@
 
 import re
 from typing import Any
+from unicodedata import normalize
 
 from judge.core.review import Skip
 from judge.core.scale import Scale, Score
@@ -19,14 +20,18 @@ _DECIMAL_COMMA = re.compile(r"-?\d+,\d+")
 
 
 def read_score(scale: Scale, written: Any) -> Score:
-    """Also takes a decimal comma, and pass or fail for yes or no. Raises ValueError off the scale."""
-    if isinstance(written, str) and scale.numeric:
-        written = written.strip().replace("−", "-")
-        if _DECIMAL_COMMA.fullmatch(written):
-            written = written.replace(",", ".")
-        if scale.kind == "yes_no":
-            written = _PASS_OR_FAIL.get(written.casefold(), re.sub(r"\.0+$", "", written))
-    return scale.read_score(written)
+    """Also takes a decimal comma, a full stop, and pass or fail for yes or no. Raises ValueError off the scale."""
+    try:
+        return scale.read_score(written)
+    except ValueError:
+        if not isinstance(written, str):
+            raise
+    text = normalize("NFKC", written).strip().replace("−", "-").removesuffix(".")
+    if _DECIMAL_COMMA.fullmatch(text):
+        text = text.replace(",", ".")
+    if scale.kind == "yes_no":
+        return scale.read_score(_PASS_OR_FAIL.get(text.casefold(), re.sub(r"\.0{1,9}$", "", text)))
+    return scale.read_score(text)
 
 
 def read_skip(written: object) -> Skip | None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import lru_cache
 from typing import Any, TypeVar
+from unicodedata import normalize
 
 from pydantic import BaseModel, ValidationError
 
@@ -17,14 +18,14 @@ from judge.files.tables import read_rows
 Model = TypeVar("Model", bound=BaseModel)
 Read = TypeVar("Read")
 
-_VAGUE = {"id", "date", "time", "text", "name", "user", "label", "value", "note", "notes", "metric"}
+_VAGUE = {"id", "item", "date", "text", "label", "value", "note", "notes"}
 """Names that claim a field only when no other column does."""
 _ROUNDED_BY_EXCEL = re.compile(r"\d[.,]\d+E\+\d\d")
 
 
 def plain(name: str) -> str:
     """A name without its case, spaces and punctuation: "Actual Output" is `actual_output`."""
-    return re.sub(r"[\s_.:*()/\ufeff\u200b-]+", "", name).casefold()
+    return re.sub(r"[\s_.:*()/\ufeff\u200b-]+", "", normalize("NFKC", name)).casefold()
 
 
 def did_you_mean(written: str, choices: Sequence[str]) -> str:
@@ -43,12 +44,23 @@ class Record:
     file: File
     row: Row
     columns: dict[str, str]
+    rivals: dict[str, str]
+    """A second column that claims a field. It is refused only if that field is read."""
+
+    @property
+    def is_export(self) -> bool:
+        """Written by this product, so that its text needs no tidying."""
+        return "content_hash" in self.row.cells
 
     def get(self, field: str) -> Any:
         """The cell as it stands, or None where the row has no such column."""
+        if field in self.rivals:
+            both = f"the columns {self.columns[field].strip()!r} and {self.rivals[field].strip()!r}"
+            message = f"{both} could both be the {field}. Rename one, or map it as {field}=COLUMN"
+            raise bad_input(self.file.name, message, None if self.row.from_sheet else self.row.line)
         value = self.row.cells.get(self.columns.get(field, ""))
         if isinstance(value, Unreadable):
-            raise self.refusal(f"the cell holds the spreadsheet error {value}, not a value", field)
+            raise self.refusal(f"the cell holds {value}", field)
         return value
 
     def name(self, field: str) -> Any:
@@ -57,7 +69,7 @@ class Record:
         if isinstance(value, str):
             if _ROUNDED_BY_EXCEL.fullmatch(value):
                 raise self.refusal(f"a spreadsheet has rounded this to {value}. Format the column as text", field)
-            return value.strip() or None
+            return (value if self.is_export else value.strip()) or None
         return int(value) if isinstance(value, float) and value.is_integer() else value
 
     def read(self, field: str, convert: Callable[[Any], Read]) -> Read:
@@ -73,7 +85,9 @@ class Record:
             detail = error.errors()[0]
             field = str(detail["loc"][0]) if detail["loc"] else None
             path = () if field in self.columns else detail["loc"]
-            raise self.refusal(describe_field(path, detail["msg"]), field) from None
+            is_name = detail["type"] == "string_pattern_mismatch"
+            message = "a name cannot have a line break, tab or other control character" if is_name else detail["msg"]
+            raise self.refusal(describe_field(path, message), field) from None
 
     def refusal(self, message: str, field: str | None = None) -> BadInput:
         return bad_input(self.file.name, message, self.row.line, self.columns.get(field or ""))
@@ -102,16 +116,16 @@ class Columns:
         self._fields = {
             name: field for name, field in fields.items() if field not in self._mapping and name not in self._mapped
         }
+        # Q1.1 and Q11 are alike without their punctuation.
+        own = {plain(field) for field in names}
+        self._exact = {name: field for field, aliases in names.items() for name in aliases if plain(name) not in own}
         self._resolve = lru_cache(maxsize=64)(self._resolve_header)
 
     def knows(self, column: str) -> bool:
         return (name := plain(column)) in self._fields or name in self._mapped
 
     def record(self, file: File, row: Row) -> Record:
-        try:
-            return Record(file, row, self._resolve(tuple(row.cells)))
-        except ValueError as error:
-            raise bad_input(file.name, str(error), None if row.from_sheet else row.line) from None
+        return Record(file, row, *self._resolve(tuple(row.cells)))
 
     def records(self, file: File) -> Iterator[Record]:
         unseen = {field: column for field, column in self._mapping.items() if column}
@@ -129,20 +143,17 @@ class Columns:
             hint = did_you_mean(column, list(record.row.cells))
             raise bad_input(file.name, f"the mapping takes {field} from {column!r}, but there is no such column{hint}")
 
-    def _resolve_header(self, header: tuple[str, ...]) -> dict[str, str]:
+    def _resolve_header(self, header: tuple[str, ...]) -> tuple[dict[str, str], dict[str, str]]:
         claims: dict[str, list[str]] = {}
         for column in header:
             if field := self._fields.get(plain(column)):
-                claims.setdefault(field, []).append(column)
+                claims.setdefault(self._exact.get(column, field), []).append(column)
         for field, wanted in self._mapping.items():
             alike = [column for column in header if wanted and plain(column) == plain(wanted)]
             if alike:
                 claims[field] = [column for column in alike if column.strip() == wanted] or alike
-        resolved = {}
-        for field, columns in claims.items():
-            first, *rivals = [column for column in columns if plain(column) not in _VAGUE] or columns
-            if rivals:
-                both = f"the columns {first.strip()!r} and {rivals[0].strip()!r}"
-                raise ValueError(f"{both} could both be the {field}. Rename one, or map it as {field}=COLUMN")
-            resolved[field] = first
-        return resolved
+        claims = {
+            field: [each for each in found if plain(each) not in _VAGUE] or found for field, found in claims.items()
+        }
+        rivals = {field: found[1] for field, found in claims.items() if len(found) > 1}
+        return {field: found[0] for field, found in claims.items()}, rivals

@@ -29,14 +29,16 @@ _decode = json.JSONDecoder(object_pairs_hook=_without_repeats, parse_constant=la
 
 def json_rows(name: str, text: TextIO, knows: Knows) -> Iterator[Row]:
     cursor = _Cursor(name, text)
-    in_list = False
+    in_list, first = False, True
     while character := cursor.peek():
         if character == ("]" if in_list else "["):
             in_list = not in_list
             cursor.advance(cursor.position + 1)
         elif character == "{":
             line, cells = cursor.line, cursor.take()
-            for row in [cells] if in_list else _unwrapped(cells, knows):
+            is_whole_file = first and not in_list and not cursor.peek()
+            first = False
+            for row in _unwrapped(cells, knows) if is_whole_file else [cells]:
                 yield Row(line, row)
         else:
             raise cursor.refusal('each row must be a JSON object, such as {"output": "..."}')
@@ -45,7 +47,9 @@ def json_rows(name: str, text: TextIO, knows: Knows) -> Iterator[Row]:
 
 
 def _unwrapped(cells: dict[str, Any], knows: Knows) -> list[dict[str, Any]]:
-    """The rows of a wrapper such as {"data": [...]}, or the object itself if it is a row."""
+    """The rows of a wrapper such as {"data": [...]}, of a table by columns, or the object itself if it is a row."""
+    if by_columns := _by_columns(cells):
+        return by_columns
     lists = [
         value
         for key, value in cells.items()
@@ -55,6 +59,19 @@ def _unwrapped(cells: dict[str, Any], knows: Knows) -> list[dict[str, Any]]:
         and all(isinstance(row, dict) and any(map(knows, row)) for row in value)
     ]
     return lists[0] if len(lists) == 1 and sum(map(knows, cells)) < sum(map(knows, lists[0][0])) else [cells]
+
+
+def _by_columns(cells: dict[str, Any]) -> list[dict[str, Any]] | None:
+    """pandas writes {"output": {"0": ..., "1": ...}}, and Hugging Face datasets {"output": [..., ...]}."""
+    columns = list(cells.values())
+    if all(isinstance(column, dict) and column.keys() == columns[0].keys() for column in columns):
+        indexes = list(columns[0]) if columns and all(map(str.isdecimal, columns[0])) else []
+    elif all(isinstance(column, list) and len(column) == len(columns[0]) for column in columns):
+        is_conversation = all(isinstance(value, dict) for column in columns for value in column)
+        indexes = [] if is_conversation else list(range(len(columns[0])))
+    else:
+        return None
+    return [{name: column[index] for name, column in cells.items()} for index in indexes]
 
 
 class _Cursor:

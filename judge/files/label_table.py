@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
-from judge.core.item import Item
+from judge.core.item import TEXT_FIELDS, Item
 from judge.core.rubric import Rubric
 from judge.files.columns import Columns, Record, did_you_mean, is_blank, plain
 from judge.files.export import unguarded
@@ -65,7 +65,7 @@ class LabelTable:
     def cells(self, record: Record, skip_other_criteria: bool) -> Iterator[Cell]:
         criteria = list(self._rubric.criteria)
         if "criterion" in record.columns:
-            if (written := text_of(record, "criterion", is_name=True)) is None:
+            if (written := _as_written(record, record.name("criterion"))) is None:
                 raise record.lacks("criterion")
             if criterion := self._criterion(str(written)):
                 if "score" not in record.columns and "skipped" not in record.columns:
@@ -92,10 +92,13 @@ class LabelTable:
     def item_id(self, record: Record) -> Any:
         """Without an id column, an item is named by its content, as it is when graded."""
         if "item_id" not in record.columns and "output" in record.columns:
-            return record.build(Item, self.items.fields(record)).name
-        if (item_id := text_of(record, "item_id", is_name=True)) is None:
+            return record.build(Item, self.items.fields(record, (*TEXT_FIELDS, "model", "model_b"))).name
+        if (item_id := self.name(record, "item_id")) is None:
             raise record.lacks("item_id")
         return item_id
+
+    def name(self, record: Record, field: str) -> Any:
+        return _as_written(record, self.items.identifier(record, field))
 
     def _is_long(self) -> bool:
         columns = Columns(_LONG_COLUMNS | {"item_id": ITEM_COLUMNS["item_id"]})
@@ -116,12 +119,15 @@ class LabelTable:
             raise bad_input(self._file.name, message, column=near_miss[0])
 
 
-def text_of(record: Record, field: str, *, is_name: bool = False) -> Any:
-    """A cell's text, or None if empty. In our own CSV exports, the guard against formulas comes off again."""
-    value = record.name(field) if is_name else record.get(field)
-    if not isinstance(value, str) or not record.row.from_sheet:
-        return None if value == "" else value
-    return (unguarded(value) if "content_hash" in record.row.cells else value.replace("\r\n", "\n")) or None
+def text_of(record: Record, field: str) -> Any:
+    """A cell's content, or None if it is empty."""
+    return _as_written(record, record.get(field))
+
+
+def _as_written(record: Record, value: Any) -> Any:
+    if isinstance(value, str) and record.row.from_sheet:
+        value = unguarded(value) if record.is_export else value.replace("\r\n", "\n")
+    return None if value == "" else value
 
 
 def _stand_in(field: str) -> str:

@@ -11,7 +11,7 @@ from judge.core.rubric import Rubric
 from judge.core.scale import Scale, Score, level_key
 from judge.files.answers import read_answer, read_score, read_skip
 from judge.files.columns import is_blank
-from judge.files.items import ITEM_COLUMNS
+from judge.files.items import ITEM_COLUMNS, item_fields_by_id
 from judge.files.label_table import Cell, LabelTable, text_of
 from judge.files.source import File, bad_input
 
@@ -19,19 +19,17 @@ UNNAMED = "imported"
 """The reviewer or judge of a file that names none."""
 
 _REVIEW_COLUMNS = {
-    # Enough of the item to name it by its content.
-    **dict.fromkeys(("input", "output", "output_b", "context", "reference", "model", "model_b"), ()),
-    "item_id": ITEM_COLUMNS["item_id"],
+    **ITEM_COLUMNS,
     "content_hash": (),
     "reviewer": (
         *("rater", "annotator", "labeler", "labeller", "expert", "reviewed_by"),
-        *("reviewer_id", "reviewer_name", "rater_id", "annotator_id", "worker_id", "user"),
+        *("reviewer_id", "reviewer_name", "rater_id", "annotator_id", "worker_id"),
     ),
     "by": (),
     "skipped": (),
 }
 _REVIEW_DETAILS = {"critique": ("comment", "comments", "feedback", "reason", "explanation", "note", "notes")}
-_SCORE_COLUMNS = {**ITEM_COLUMNS, "judge": ("judge_model", "grader", "evaluator")}
+_SCORE_COLUMNS = {**ITEM_COLUMNS, "content_hash": (), "judge": ("judge_model", "grader", "evaluator")}
 _SCORE_DETAILS = {"probabilities": ("probs",), "reason": ("reasoning", "explanation", "rationale")}
 _NO_SCORE = {"null", "none", "nan", "error", "-"}
 
@@ -58,7 +56,7 @@ def read_reviews(
                     "there is a critique but no score. Give one, or write cannot judge", cells[0].field
                 )
             continue
-        signed = text_of(record, "reviewer", is_name=True)
+        signed = table.name(record, "reviewer")
         if signed is None and reviewer is None and "reviewer" in record.columns:
             raise record.lacks("reviewer")
         shared = {
@@ -88,20 +86,27 @@ def read_scores(
     mapping: Mapping[str, str] | None = None,
     judge: str | None = None,
     *,
+    items: File | None = None,
     skip_other_criteria: bool = False,
 ) -> list[ImportedScore]:
-    """`judge` selects that judge's rows where the file has a judge column, and otherwise names the judge."""
+    """`judge` selects that judge's rows where the file has a judge column, and otherwise names the judge.
+
+    `items` is a second file, with the text, model or group of the scored items by their ids.
+    """
+    known = item_fields_by_id(items) if items else {}
     table = LabelTable(file, rubric, mapping, columns=_SCORE_COLUMNS, details=_SCORE_DETAILS)
     scores: list[ImportedScore] = []
     other_judges: set[str] = set()
     for record in table.items.records():
-        named = text_of(record, "judge", is_name=True) if "judge" in record.columns else judge or UNNAMED
+        named = table.name(record, "judge") if "judge" in record.columns else judge or UNNAMED
         if named is None:
             raise record.lacks("judge")
         if judge is not None and str(named) != judge:
             other_judges.add(str(named))
         elif cells := list(table.cells(record, skip_other_criteria)):
-            shared = table.items.fields(record) | {"item_id": table.item_id(record), "judge": named}
+            item_id = table.item_id(record)
+            shared = known.get(str(item_id), {}) | table.items.fields(record)
+            shared |= {"item_id": item_id, "content_hash": record.name("content_hash"), "judge": named}
             scores += (record.build(ImportedScore, shared | _score(rubric, cell)) for cell in cells)
     if not scores and other_judges:
         raise bad_input(file.name, f"no scores are by {judge!r}. It has {', '.join(sorted(other_judges)[:60])}")
@@ -112,7 +117,7 @@ def read_scores(
 
 def _answer(rubric: Rubric, cell: Cell) -> dict[str, Any] | None:
     record, scale = cell.record, rubric.scales[cell.criterion]
-    if not is_blank(written := text_of(record, cell.field)):
+    if not is_blank(written := text_of(record, cell.field)) and written != "NaN":  # R and pandas write it for empty.
         score, skipped = record.read(cell.field, lambda _: read_answer(scale, written))
     elif (why := record.name("skipped")) and cell.field == "score":
         score, skipped = None, read_skip(why) or why

@@ -137,7 +137,7 @@ def _read_stamp(file: File, workbook: Workbook) -> _Stamp:
 
 def _read_name(workbook: Workbook) -> str | None:
     lines = workbook.lines(layout.INSTRUCTIONS) if layout.INSTRUCTIONS in workbook.titles else ()
-    return next((" ".join(" ".join(cells[1:]).split()) for _, cells in lines if cells[:1] == [layout.NAME]), None)
+    return next((" ".join(cells[1].split()) for _, cells in lines if cells[1:] and cells[0] == layout.NAME), None)
 
 
 def _wording(rubric: Rubric, name: str) -> str | None:
@@ -149,5 +149,5 @@ def _output_headings(rubric: Rubric) -> list[str]:
 
 
 def _mark(text: str) -> str:
-    """Of letters and digits only, since spreadsheets tidy white space. The prefix keeps it from looking like a number."""
+    """Of letters and digits only, since spreadsheets tidy white space. The prefix keeps it text."""
     return "m" + fingerprint("".join(filter(str.isalnum, text[:200])))[:10]

@@ -11,8 +11,9 @@ from pathlib import Path
 from judge.core.errors import BadInput, TooLarge
 
 MAX_ROW_CHARACTERS = 32_000_000
-ALWAYS_UNPACKED = 50_000_000
+ALWAYS_UNPACKED = 20_000_000
 MAX_EXPANSION = 100
+FENCED = "the text is in a Markdown code fence. Remove the lines with ```"
 
 
 @dataclass(frozen=True)

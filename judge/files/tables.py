@@ -6,7 +6,7 @@ from pathlib import PurePath
 from judge.files.csv_rows import csv_rows
 from judge.files.grid import Knows, Row
 from judge.files.json_rows import json_rows
-from judge.files.source import File, Upload, as_lines, bad_input, open_bytes
+from judge.files.source import FENCED, File, Upload, as_lines, bad_input, open_bytes
 
 __all__ = ["File", "Row", "Upload", "read_rows"]
 
@@ -20,8 +20,10 @@ def read_rows(file: File, knows: Knows = lambda _: False) -> Iterator[Row]:
         raise bad_input(file.name, f"{suffix} files are not read. Save it as xlsx, CSV, JSON Lines or JSON")
     with open_bytes(file) as stream:
         start = stream.peek(64).lstrip(b"\xef\xbb\xbf \t\r\n")
+        if start.startswith(b"```"):
+            raise bad_input(file.name, FENCED, 1)
         if suffix == ".xlsx" or start.startswith(b"PK\x03\x04"):
-            from judge.files.workbook import open_workbook  # Importing openpyxl takes a quarter of a second.
+            from judge.files.workbook import open_workbook  # openpyxl is slow to import.
 
             with open_workbook(file, stream) as workbook:
                 yield from workbook.rows(knows)

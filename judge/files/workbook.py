@@ -6,34 +6,39 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date, time
-from itertools import islice
+from functools import cached_property
 from typing import IO, Any
 
 import openpyxl
 
 from judge.core.errors import Refusal, TooLarge
-from judge.files.grid import HEADER_WITHIN, Knows, Line, Row, Unreadable, filled, find_header, named_rows
+from judge.files.grid import Knows, Line, Row, Unreadable, filled, find_header, named_rows
 from judge.files.source import File, bad_input, unpacked_limit
 
 MAX_SHEET_ROWS = 1_048_576
+MAX_WORKBOOK_BYTES = 200_000_000
+MAX_ELEMENTS = 2_000_000
 _ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-Fa-f])_")
 
 
 class Workbook:
-    def __init__(self, file: File, book: Any) -> None:
-        self._file = file
-        self._sheets = {sheet.title: sheet for sheet in book.worksheets}
-        self.titles = list(self._sheets)
-        self.visible = [title for title, sheet in self._sheets.items() if sheet.sheet_state == "visible"]
+    def __init__(self, file: File, stream: IO[bytes]) -> None:
+        self._file, self._stream = file, stream
+        self._book = openpyxl.load_workbook(stream, read_only=True, keep_links=False)
+        self.titles = [sheet.title for sheet in self._book.worksheets]
 
     def lines(self, title: str) -> Iterator[Line]:
-        sheet = self._sheets[title]
-        sheet.reset_dimensions()  # Some programs record a wrong size, which would cut rows off.
         limit = room = unpacked_limit(self._file)
-        for number, cells in enumerate(sheet.iter_rows(), 1):
-            texts = [_as_text(cell) for cell in cells]
+        results = None
+        for number, cells in _numbered(self._book[title]):
+            if any(cell.data_type == "f" for cell in cells):
+                results = results or _numbered(self._results[title])
+                computed = next(row for line, row in results if line == number)
+                texts = [_result(cell, result) for cell, result in zip(cells, computed, strict=True)]
+            else:
+                texts = [_as_text(cell) for cell in cells]
             # One stored text can fill any number of cells, and one far cell implies all those before it.
-            room -= sum(map(len, texts)) + 8 * len(texts)
+            room -= sum(map(len, texts)) + 4 * len(texts)
             if room < 0 or number > MAX_SHEET_ROWS:
                 message = f"the sheet expands past {limit:,} characters or {MAX_SHEET_ROWS:,} rows. Save it as CSV"
                 raise TooLarge(f"{self._file.name}: {message}")
@@ -41,16 +46,19 @@ class Workbook:
 
     def rows(self, knows: Knows, title: str | None = None) -> Iterator[Row]:
         """The rows of one sheet: by default, the visible one whose header has the most known names."""
-        headers = {
-            candidate: find_header(list(islice(filled(self.lines(candidate)), HEADER_WITHIN)), knows)
-            for candidate in ([title] if title else self.visible)
-        }
-        title = max(headers, key=lambda candidate: headers[candidate][0])
-        (known, _), header_line = headers[title]
-        if known and len(rivals := [other for other in headers if headers[other][0][0] == known]) > 1:
+        titles = [title] if title else [each for each in self.titles if self._book[each].sheet_state == "visible"]
+        headers = {each: find_header(self.lines(each), knows) for each in titles}
+        title = max(headers, key=lambda each: (headers[each].known, headers[each].width))
+        header = headers[title]
+        if header.known and len(rivals := [each for each in headers if headers[each].known == header.known]) > 1:
             message = f"the sheets {rivals[0]!r} and {rivals[1]!r} both look like the data. Join them, or hide one"
             raise bad_input(self._file.name, message)
-        yield from named_rows(self._file.name, self._padded(title, header_line), header_line)
+        yield from named_rows(self._file.name, self._padded(title, header.line), header.line)
+
+    @cached_property
+    def _results(self) -> Any:
+        """openpyxl gives formulas or their results, never both, and a result that was never computed looks empty."""
+        return openpyxl.load_workbook(self._stream, read_only=True, data_only=True, keep_links=False)
 
     def _padded(self, title: str, header_line: int) -> Iterator[Line]:
         """Every row at the header's width: a sheet stores no trailing empty cells, and notes may stand beside it."""
@@ -63,15 +71,39 @@ class Workbook:
 @contextmanager
 def open_workbook(file: File, stream: IO[bytes]) -> Iterator[Workbook]:
     try:
-        # zipfile stops at a member's declared size, so the declared sizes can be trusted.
-        if sum(member.file_size for member in zipfile.ZipFile(stream).infolist()) > (limit := unpacked_limit(file)):
-            raise TooLarge(f"{file.name}: the workbook unpacks to more than {limit:,} bytes. Save it as CSV")
+        _refuse_oversized(file, zipfile.ZipFile(stream))
         warnings.filterwarnings("ignore", module="openpyxl")  # About styles and extensions, which are not read.
-        yield Workbook(file, openpyxl.load_workbook(stream, read_only=True, data_only=True, keep_links=False))
+        yield Workbook(file, stream)
     except Refusal:
         raise
     except Exception as error:  # openpyxl has no error type of its own for a damaged file.
-        raise bad_input(file.name, "this is not a readable xlsx workbook. Save it again as xlsx or CSV") from error
+        message = "this is not a readable xlsx workbook. Save it again as xlsx, without a password"
+        raise bad_input(file.name, message) from error
+
+
+def _refuse_oversized(file: File, archive: zipfile.ZipFile) -> None:
+    """openpyxl holds all of a workbook's texts in memory, and builds an object for each XML tag."""
+    limit = min(unpacked_limit(file), MAX_WORKBOOK_BYTES)
+    # zipfile stops at a member's declared size, so the declared sizes can be trusted.
+    if sum(member.file_size for member in archive.infolist()) > limit:
+        raise TooLarge(f"{file.name}: the workbook unpacks to more than {limit:,} bytes. Save it as CSV")
+    tags = 0
+    for member in archive.infolist():
+        with archive.open(member) as content:
+            while chunk := content.read(1 << 20):
+                if (tags := tags + chunk.count(b"<") - chunk.count(b"</")) > MAX_ELEMENTS:
+                    raise TooLarge(f"{file.name}: the workbook has over {MAX_ELEMENTS:,} XML elements. Save it as CSV")
+
+
+def _numbered(sheet: Any) -> Iterator[tuple[int, Any]]:
+    sheet.reset_dimensions()  # Some programs record a wrong size, which would cut rows off.
+    return enumerate(sheet.iter_rows(), 1)
+
+
+def _result(cell: Any, result: Any) -> str:
+    if cell.data_type == "f" and result.value is None and result.data_type == "n":
+        return Unreadable("a formula that was never computed. If it is text that starts with =, save the file as CSV")
+    return _as_text(result)
 
 
 def _as_text(cell: Any) -> str:
@@ -80,7 +112,7 @@ def _as_text(cell: Any) -> str:
         return ""
     if isinstance(value, str):
         if cell.data_type == "e" and value != "#N/A":
-            return Unreadable(value)
+            return Unreadable(f"the spreadsheet error {value}")
         return _ESCAPED_CONTROL.sub(lambda escape: chr(int(escape[1], 16)), value)
     if isinstance(value, bool):
         return str(value).upper()

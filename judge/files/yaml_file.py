@@ -14,6 +14,8 @@ from judge.core.errors import BadInput, describe_field
 from judge.files.source import File, as_lines, bad_input, open_bytes
 from judge.files.yaml_tree import MAX_CHARACTERS, Node, parse_tree
 
+_YAML_1_1_BOOLEANS = {"yes", "no", "on", "off"}
+
 Model = TypeVar("Model", bound=BaseModel)
 
 
@@ -77,7 +79,11 @@ def styled(value: Any) -> Any:
         return value
     if "\n" in value and value.replace("\n", "").isprintable() and value.rstrip("\n") == value.strip() != "":
         return LiteralScalarString(value)
-    reads_back = value.isprintable() and Node(value, 1, 1, typed=True).value() == value
+    reads_back = (
+        value.isprintable()
+        and value.lower() not in _YAML_1_1_BOOLEANS
+        and Node(value, 1, 1, typed=True).value() == value
+    )
     return value if reads_back else DoubleQuotedScalarString(value)
 
 

@@ -5,17 +5,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ruamel.yaml import YAML, events
-from ruamel.yaml.error import MarkedYAMLError, YAMLError
+import yaml
+from yaml import events
 
 from judge.core.errors import BadInput, TooLarge
-from judge.files.source import bad_input
+from judge.files.source import FENCED, bad_input
 
 MAX_DEPTH = 48
 MAX_CHARACTERS = 5_000_000
 """Of the file, and again of what its aliases repeat, where each value counts ten more than its text."""
 
+_NO_BREAK_SPACE = "there is a no-break space here, as in text copied from a web page. Type an ordinary one"
 _CONSTANTS = {"": None, "~": None, "null": None, "true": True, "false": False}
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,30}")
 _FRACTION = re.compile(r"-?((0|[1-9][0-9]*)?\.[0-9]+([eE][-+]?[0-9]{1,3})?|[1-9][eE][-+][0-9]{1,3})")
 
@@ -62,19 +64,31 @@ class Node:
 def parse_tree(text: str, name: str) -> Node:
     if len(text) > MAX_CHARACTERS:
         raise TooLarge(f"{name}: a YAML file may have at most {MAX_CHARACTERS:,} characters")
+    text = text.removeprefix("\ufeff")
+    if control := _CONTROL.search(text):
+        line = text.count("\n", 0, control.start()) + 1
+        raise bad_input(name, f"YAML does not allow the control character {control[0]!r}", line)
     try:
-        return _Builder(name, YAML(typ="safe").parse(text.removeprefix("\ufeff"))).document()
-    except MarkedYAMLError as error:
-        mark = error.problem_mark or error.context_mark
-        raise bad_input(name, _syntax_advice(str(error.problem)), mark.line + 1, mark.column + 1) from None
-    except YAMLError as error:
-        line = text.count("\n", 0, getattr(error, "position", 0)) + 1
-        raise bad_input(name, "YAML does not allow the control character here", line) from None
+        return _Builder(name, yaml.parse(text, yaml.CSafeLoader)).document()
+    except yaml.MarkedYAMLError as error:
+        # An unclosed quote is noticed at the end of the file, but is to be mended where it opens.
+        mark = error.context_mark if "quoted" in str(error.context) else error.problem_mark
+        line, column = (mark.line, mark.column) if mark else (0, 0)
+        written = text.split("\n")[max(line - 1, 0) : line + 1]
+        raise bad_input(name, _syntax_advice(str(error.problem), written), line + 1, column + 1) from None
 
 
-def _syntax_advice(problem: str) -> str:
-    if "\\t" in problem or "tab character" in problem:
+def _syntax_advice(problem: str, lines: list[str]) -> str:
+    """`lines` end with the one at which parsing stopped."""
+    line = lines[-1] if lines else ""
+    if "nesting depth" in problem:  # The scanner looks ahead, and can meet its own limit before ours.
+        return f"nested more than {MAX_DEPTH} deep"
+    if line.lstrip(" ").startswith("\t"):
         return "indent with spaces, not tabs"
+    if line.startswith("```"):
+        return FENCED
+    if any(":\xa0" in each or each.startswith("\xa0") for each in lines):
+        return _NO_BREAK_SPACE
     return f"not valid YAML ({problem}). Check the indentation, and put quotes around text with : # or brackets"
 
 
@@ -138,6 +152,8 @@ class _Builder:
                     if not isinstance(source.content, dict):
                         raise self._refusal(key, "<< merges mappings only")
                     merged = source.content | merged
+            elif key.content.startswith("\xa0"):
+                raise self._refusal(key, _NO_BREAK_SPACE)
             elif key.content in own:
                 raise self._refusal(key, f"{key.content!r:.60} is repeated; it is also on line {own[key.content].line}")
             else:
