@@ -64,11 +64,12 @@ def run(
     from judge.suites.run_file import run_suite_file
 
     wanted = files.overridden(files.read_suite(file), target=target, model=model, repeats=repeats)
+    client = open_client()
     with redirect_stdout(sys.stderr):  # A target may print.
-        result = run_suite_file(open_client(), file, suite=wanted, baseline=baseline, record=record, label=label)
+        result = run_suite_file(client, file, suite=wanted, baseline=baseline, record=record, label=label)
     if save_baseline and (why_not := files.write_baseline(save_baseline, result.measurements, wanted.gate)):
         note(f"No baseline was written: {why_not}.")
-    _finish(result, summarise_run(result), markdown, junit, as_json)
+    _finish(result, summarise_run(result, client.suite_history(result.suite)), markdown, junit, as_json)
 
 
 @suite.command()

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from judge.core.base import Given, Moment, Name, Probability, Slug, Value, new_id, now
 from judge.core.estimate import Estimate
@@ -107,6 +107,8 @@ class PastRun(Value):
 
 
 class SuiteRun(Value):
+    model_config = ConfigDict(defer_build=False)  # It is also a request's body.
+
     id: Slug = Field(default_factory=new_id)
     suite: Slug
     target: str

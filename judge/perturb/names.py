@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import cache
 from random import Random
 
 # None of these is also a common word, a month or a place, so a match is a person.
@@ -28,16 +29,15 @@ _PERSON = re.compile(
 def renamer(text: str, people: Sequence[str], random: Random) -> Callable[[str], str]:
     """A function that renames the people of `text` word by word, so "Jane Smith" and "Ms Smith" stay one person."""
     found = people or [match[match.lastgroup or 0] for match in _PERSON.finditer(text)]
+    is_used = cache(text.__contains__)
     new_names: dict[str, str] = {}
     for person in sorted(dict.fromkeys(found), key=lambda name: -len(name.split())):
         for position, word in enumerate(person.split()):
             if word not in new_names:
-                free = [name for name in _pool(word, position) if name not in text and name not in new_names.values()]
+                free = [name for name in _pool(word, position) if not is_used(name) and name not in new_names.values()]
                 if not free:
                     break
                 new_names[word] = random.choice(free)
-        if len(new_names) >= 100:
-            break
     if not new_names:
         return lambda prose: prose
     # Thai and Chinese have no spaces between words, so only Latin letters mark a name's edge.

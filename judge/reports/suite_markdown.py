@@ -6,7 +6,7 @@ from judge.reports.suite_tables import Summary
 
 # GitHub refuses a comment of more than 65,536 characters.
 _MOST_CHARACTERS = 60_000
-_INERT = re.compile(r"(?:[^\W_]|[ ,;%()+·-]|\.(?![^\W\d])|:(?= |$))*")
+_INERT = re.compile(r"(?:[^\W_]|[ก-๎]|(?<=\w)[_'](?=\w)|[ ,;%()+·-]|\.(?![^\W\d])|:(?= |$))*")
 
 
 def markdown(summary: Summary) -> str:

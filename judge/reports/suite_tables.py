@@ -23,7 +23,7 @@ class Summary(NamedTuple):
     tables: list[Table]
 
 
-def summarise_run(run: SuiteRun) -> Summary:
+def summarise_run(run: SuiteRun, history: History | None = None) -> Summary:
     measured = run.measurements
     judged = f"; rubric {measured.rubric} {measured.rubric_version}, judge {measured.judge or 'not asked'}"
     facts = (
@@ -32,7 +32,7 @@ def summarise_run(run: SuiteRun) -> Summary:
     )
     gate = run.comparison
     fake = measured.fake or bool(gate and gate.fake)
-    lines = [*[FAKE] * fake, *run.reasons, *(gate.notes if gate else ()), facts]
+    lines = [*[FAKE] * fake, *run.reasons, *(gate.notes if gate else ()), *_declines(history), facts]
     tables = [_gate(gate) if gate else None, _tests(run), None if gate else _figures(run), _matrix(run), _cases(run)]
     return Summary(
         f"Suite {run.suite}: {OUTCOMES[run.outcome]}", lines, [each for each in tables if each and each.rows]
@@ -87,6 +87,15 @@ def describe_change(row: MetricChange) -> list[str]:
     ]
 
 
+def _declines(history: History | None) -> list[str]:
+    return [
+        f"Slow decline in {_name(trend.metric, trend.slice)} over {trend.change.n} runs: "
+        f"{_estimate(trend.metric, trend.change, signed=True)}."
+        for trend in (history.trends if history else ())
+        if trend.declining
+    ]
+
+
 def _gate(comparison: Comparison) -> Table:
     header = ["metric", "baseline", "this run", "change (95% interval)", "cases", "verdict"]
     return Table("Against the baseline", header, [describe_change(row) for row in comparison.metrics])
@@ -98,6 +107,8 @@ def _tests(run: SuiteRun) -> Table:
         outcomes = [case.outcome for case in test.cases]
         kinds = ("passed", "failed", "cannot_tell", "skipped")
         cases = ", ".join(f"{outcomes.count(kind)} {kind.replace('_', ' ')}" for kind in kinds if kind in outcomes)
+        if excused := sum(case.outcome == "passed" and (case.rate or 0) < test.threshold - 1e-9 for case in test.cases):
+            cases += f" ({excused} excused by the target's own variation)"
         rows.append([test.name, _estimate("tests.", test.rate), f"{test.threshold:.0%}", cases, OUTCOMES[test.outcome]])
         rows += [[f"· {name}", _estimate("tests.", rate), "", "", ""] for name, rate in test.slices.items()]
     return Table("Tests", ["test", "pass rate (95% interval)", "threshold", "cases", "by threshold"], rows)

@@ -64,6 +64,9 @@ def paired_mean(before: Repeats, after: Repeats, alpha: float, span: float | Non
     One is the paired t interval over cases. That collapses when a few cases happen to move alike, so the other is
     the spread from dealing each case's repeats between the runs at random (Mantel, 1963), which with one repeat
     is McNemar's test. `span` is the width of the scale, if it has ends.
+
+    The t interval is weak where a few cases break outright and the rest hold, so a fifth of `alpha` goes to a test
+    for that. If it fires, the bounds are those of the 95% interval.
     """
     old, new = _Sums.of(before), _Sums.of(after)
     changes = new.total / new.count - old.total / old.count
@@ -87,7 +90,18 @@ def paired_mean(before: Repeats, after: Repeats, alpha: float, span: float | Non
 
     limit = span or np.inf
     estimate.low, estimate.high = max(change - margin(0.025), -limit), min(change + margin(0.025), limit)
-    return Difference(level, level + change, estimate, change - margin(alpha), change + margin(alpha))
+    shown, strict = margin(0.025), margin(0.8 * alpha)
+    if shown < abs(change) <= strict and _chance_of_outliers(changes * np.sign(change)) <= 0.2 * alpha:
+        strict = shown
+    return Difference(level, level + change, estimate, change - strict, change + strict)
+
+
+def _chance_of_outliers(changes: Floats) -> float:
+    """Fisher's sign-flip test on cubed changes, in which large moves outweigh any number of wobbles. One-sided."""
+    cubes, random = changes[changes != 0] ** 3, np.random.default_rng(0)
+    # Flipping signs gives a total at least as large exactly where the flipped ones sum to zero or less.
+    flipped = [random.integers(2, size=(500, len(cubes))) @ cubes for _ in range(40)]
+    return float((1 + (np.concatenate(flipped) <= 1e-12).sum()) / 20_001)
 
 
 def quantile_over_cases(cases: Repeats, share: float) -> Estimate:

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from scipy import stats
+import numpy as np
+from scipy import special
 
 from judge.core.estimate import Estimate
 
@@ -17,8 +18,11 @@ def trend(values: Sequence[float | None]) -> tuple[Estimate, float]:
         return Estimate.undefined(f"needs {MIN_RUNS} comparable runs", method=method, n=len(known)), 1.0
     if max(known.values()) - min(known.values()) < 1e-12:
         return Estimate(value=0, low=0, high=0, n=len(known), method=method), 1.0
-    line = stats.linregress(list(known), list(known.values()), alternative="less")
+    times, rates = np.array(list(known)) - np.mean(list(known)), np.array(list(known.values()))
+    slope, freedom = float(times @ rates / (times @ times)), len(known) - 2
+    residuals = rates - rates.mean() - slope * times
+    error = max(float(residuals @ residuals / freedom / (times @ times)) ** 0.5, 1e-15)
     steps = max(known) - min(known)
-    change, margin = line.slope * steps, stats.t.ppf(0.975, len(known) - 2) * line.stderr * steps
+    change, margin = slope * steps, special.stdtrit(freedom, 0.975) * error * steps
     estimate = Estimate(value=change, low=change - margin, high=change + margin, n=len(known), method=method)
-    return estimate, float(line.pvalue)
+    return estimate, float(special.stdtr(freedom, slope / error))

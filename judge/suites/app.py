@@ -9,6 +9,9 @@ class TargetError(Exception):
 
 
 class App:
+    keeps_time = False
+    """It applies the timeout itself, to each attempt, and raises TimeoutError."""
+
     def can_stage(self, case: Case) -> bool:
         """Whether the case's `fault` reaches the target."""
         return False

@@ -11,6 +11,7 @@ from judge.core.base import fingerprint
 from judge.core.errors import explain
 from judge.core.item import Content
 from judge.core.suite import Case, Change, Suite
+from judge.llm.call import Completion
 from judge.llm.model import Model
 from judge.perturb import map_texts, perturb
 from judge.settings import load_settings
@@ -77,7 +78,7 @@ async def _paraphrase(model: Model, content: Content) -> Content:
     if not isinstance(content, str):
         return None
     messages = [{"role": "system", "content": _PARAPHRASE}, {"role": "user", "content": content}]
-    outcome = await model.complete(messages, temperature=0)
-    if outcome.answer is None or outcome.answer.refused or not outcome.answer.text.strip():
+    outcome = await model.ask(messages, Completion.whole_text, temperature=0)
+    if outcome.answer is None:
         raise TargetError(outcome.error.message if outcome.error else f"{model.name} gave no paraphrase.")
-    return None if outcome.answer.text.strip() == content.strip() else outcome.answer.text.strip()
+    return None if outcome.answer.strip() == content.strip() else outcome.answer.strip()

@@ -11,9 +11,9 @@ from judge.suites.measuring import LOWER_IS_BETTER, QUANTILES, bounds, known, se
 
 Pairs = Sequence[tuple[CaseMeasurements, CaseMeasurements]]
 
-# The chance of blocking an unchanged app, shared out by Bonferroni's rule. Together they stay under 5%.
-_ALPHA_OVERALL = 0.04
-_ALPHA_SLICES = 0.008
+# The chance of blocking an unchanged app, shared out by Bonferroni's rule. Together they are 5%.
+_ALPHA_OVERALL = 0.045
+_ALPHA_SLICES = 0.005
 # Never looser than the 95% interval that is shown, so a blocked metric's interval leaves out zero.
 _ALPHA_SHOWN = 0.025
 # A fall of this share of the scale is not waved through as noise just because the cases are few.

@@ -61,7 +61,7 @@ def add_scores(case: CaseMeasurements, rubric: Rubric, grade: Grade | None) -> N
     for metric in criterion_metrics(rubric):
         answer = grade.criteria.get(metric.removeprefix("criteria.")) if grade and not grade.error else None
         if answer is None or answer.expected is not None:
-            case.values.setdefault(metric, []).append(_rounded(answer and answer.expected))
+            case.values.setdefault(metric, []).append(_rounded(answer.expected) if answer else None)
 
 
 def add_reply(case: CaseMeasurements, reply: Reply | None) -> None:

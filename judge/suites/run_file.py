@@ -41,7 +41,7 @@ def run_suite_file(
         written = read_rubric(path.parent / written)
     rubric = client.rubric(written) if isinstance(written, str) else written
     if before:
-        refuse_other_rubric(before, rubric and rubric.name, rubric and rubric.version)
+        refuse_other_rubric(before, rubric.name if rubric else None, rubric.version if rubric else None)
 
     async def grade(rubric: Rubric, item: Item) -> Grade:
         # Sent inline, a branch's rubric does not displace the active version.

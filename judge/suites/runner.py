@@ -94,7 +94,8 @@ def _measure(suite: Suite, rubric: Rubric | None, originals: list[list[Sample]],
     judge = measuring.main_judge(sample.grade for sample in samples)
     for sample in samples:
         if sample.grade and not sample.grade.error and sample.grade.judge not in (judge, "checks"):
-            sample.grade, sample.error = None, f"It was graded by {sample.grade.judge}, and the rest by {judge}."
+            sample.error = f"It was graded by {sample.grade.judge}, and the rest by {judge}."
+            sample.grade = None
     cases = {}
     for case, own in zip(suite.cases, originals, strict=True):
         cases[case.name] = measured = CaseMeasurements(content_hash=_identity(case), slices=_slices(suite, case))

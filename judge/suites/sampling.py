@@ -63,7 +63,8 @@ class Sampler:
                 return Sample(case, error="The target was not called, since it had timed out every time.")
             started = time.perf_counter()
             try:
-                reply = await asyncio.wait_for(self._app.answer(case, repeat, seed), timeout)
+                async with asyncio.timeout(None if self._app.keeps_time else timeout):
+                    reply = await self._app.answer(case, repeat, seed)
             except TimeoutError:
                 self._timeouts += 1
                 return Sample(case, error=f"The target gave no answer in {timeout:g} s.")

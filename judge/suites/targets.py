@@ -60,18 +60,16 @@ class _Function(App):
 
 
 class _Prompted(App):
+    keeps_time = True
+
     def __init__(self, target: Target, concurrency: int) -> None:
         self._target = target
-        self._settings = load_settings(timeout=target.timeout, concurrency=concurrency)
-        self._model = Model(str(target.model), self._settings)
+        self._model = Model(str(target.model), load_settings(timeout=target.timeout, concurrency=concurrency))
 
     async def answer(self, case: Case, repeat: int, seed: int) -> Reply:
-        # A model that was cut off learns to ask for more room, but a target must keep the limit that it ships with.
-        limited = "max_tokens" in self._target.parameters
-        model = Model(self._model.name, self._settings) if limited else self._model
-        outcome = await model.complete(self._messages(case), **self._target.parameters)
-        if any(attempt.error and attempt.error.code == "cut_off" for attempt in outcome.attempts):
-            raise TargetError("its reply was cut off. Raise max_tokens.")
+        outcome = await self._model.complete(self._messages(case), **self._target.parameters)
+        if outcome.error and outcome.error.code == "timeout":
+            raise TimeoutError
         if (said := outcome.answer) is None:
             raise TargetError(outcome.error.message if outcome.error else "no answer.")
         calls = [{"name": call.name, "arguments": structure(call.arguments)} for call in said.tool_calls]
@@ -96,7 +94,7 @@ class _Endpoint(App):
         if not self._url.startswith(("http://", "https://")):
             raise BadInput("The target's http address must start with http:// or https://.")
         self._body = target.body or {"input": "{{input}}", "context": "{{context}}"}
-        headers = {name: _with_variables(value).encode() for name, value in target.headers.items()}
+        headers = {name.encode(): _with_variables(value).encode() for name, value in target.headers.items()}
         self._client = httpx.AsyncClient(headers=headers, timeout=None, limits=httpx.Limits(max_connections=None))
 
     def can_stage(self, case: Case) -> bool:
