@@ -61,6 +61,7 @@ def _from_text(text: str, day_first: bool | None) -> datetime:
     # dateutil reads GMT+2 as two hours behind, as POSIX does; people mean ahead.
     text = re.sub(r"(GMT|UTC)\s?(?=[+-]\d)", "", text)
     # It also fills in missing parts from a default, so two defaults show whether any were missing.
+    one: datetime
     one, other = (
         parser.parse(text, default=default, dayfirst=bool(match and day_first), tzinfos=_known_offset)
         for default in (datetime(2000, 1, 1, tzinfo=UTC), datetime(2004, 3, 3, tzinfo=UTC))

@@ -137,7 +137,8 @@ def _read_stamp(file: File, workbook: Workbook) -> _Stamp:
 
 def _read_name(workbook: Workbook) -> str | None:
     lines = workbook.lines(layout.INSTRUCTIONS) if layout.INSTRUCTIONS in workbook.titles else ()
-    return next((" ".join(cells[1].split()) for _, cells in lines if cells[1:] and cells[0] == layout.NAME), None)
+    row = next((cells for _, cells in lines if layout.NAME in cells), [])
+    return next((" ".join(cell.split()) for cell in row if cell.strip() and cell != layout.NAME), None)
 
 
 def _wording(rubric: Rubric, name: str) -> str | None:

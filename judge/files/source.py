@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from judge.core.errors import BadInput, TooLarge
 
@@ -44,7 +45,8 @@ def unpacked_limit(file: File) -> int:
 def open_bytes(file: File) -> Iterator[io.BufferedReader]:
     """Open a file, unpacking .gz. Failures to read or decode it inside the block become refusals."""
     try:
-        with io.BufferedReader(io.BytesIO(file.data) if isinstance(file, Upload) else io.FileIO(file)) as stream:
+        raw: Any = io.BytesIO(file.data) if isinstance(file, Upload) else io.FileIO(file)
+        with io.BufferedReader(raw) as stream:
             yield _unpacked(file, stream) if file.name.lower().endswith(".gz") else stream
     except UnicodeDecodeError:
         raise bad_input(file.name, 'this is not UTF-8 text. Save it as UTF-8 (in Excel: "CSV UTF-8" or xlsx)') from None
