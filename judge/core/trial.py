@@ -6,7 +6,7 @@ from pydantic import Field
 
 from judge.core.base import Moment, Value, new_id, now
 from judge.core.estimate import Estimate
-from judge.core.plan import Plan
+from judge.core.plan import Budget, Plan
 from judge.core.rubric import Rubric
 
 
@@ -33,6 +33,8 @@ class Proposal(Value):
     notes: list[str] = []
     """What was tried and left out, and why."""
     plan: Plan
+    budget_each: Budget
+    """What each candidate's first look may spend, so that together they keep to the plan."""
 
 
 class Answers(Value):
@@ -107,7 +109,7 @@ class Contender(Value):
     models: list[str]
     """Several make a panel."""
     agreement: Estimate
-    """The correlation of its calibrated scores with the reviewers'."""
+    """The share of the variation in reviews that its calibrated scores explain, on held-out labels."""
     behind_best: Estimate | None = None
     detectably_worse: bool = False
     unscored: int = 0

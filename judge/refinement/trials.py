@@ -47,6 +47,12 @@ async def advance_trial(
     count = plan_trial(trial, active, labelled, items, budget).items
     chosen = _gradable(trial, active, labelled, items)[:count]
     grades = await grade_all(grade, trial.candidate.rubric, (items[o.content_hash] for o in chosen))
+    if trial.candidate.rubric.judge == active.judge and active.judge.mode == "first":
+        # A fallback's answer would compare two models, where the trial is of two wordings.
+        grades = [
+            new if old.grade and new.judge == old.grade.judge else new.model_copy(update={"criteria": {}})
+            for old, new in zip(chosen, grades, strict=True)
+        ]
     return add_evidence(trial, active, chosen, grades)
 
 

@@ -42,7 +42,7 @@ def critical_value(looks: tuple[tuple[int, float], ...]) -> float:
         edges = np.linspace(-6, critical, _GRID_POINTS) * spread
         mass = np.diff(ndtr((edges[:, None] - positions) / step) @ mass)
         previous = items
-    return critical
+    return float(critical)
 
 
 def _bound(positions: Floats, mass: Floats, step: float, due: float, spread: float) -> float:
