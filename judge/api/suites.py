@@ -6,7 +6,7 @@ from judge.api.parameters import Caller, Cursor, Here, Id, Limit, Owner, RubricN
 from judge.core.page import Page
 from judge.core.queries import GradeDetail
 from judge.core.suite_run import Comparison, History, NewComparison, PastRun, SuiteRun
-from judge.service import suites
+from judge.service import comparing, suites
 
 router = APIRouter(tags=["Suites"])
 
@@ -32,7 +32,7 @@ def suite_history(workspace: Here, _: Caller, suite: Id, runs: Annotated[int, Qu
 @router.post("/comparisons")
 async def compare_runs(workspace: Here, _: Caller, wanted: NewComparison) -> Comparison:
     """Put two runs through the gate. With different rubrics or judges, the answer is 409."""
-    return await suites.compare_runs(workspace, wanted)
+    return await comparing.compare_runs(workspace, wanted)
 
 
 @router.get("/rubrics/{name}/failures")

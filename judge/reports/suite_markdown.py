@@ -6,7 +6,8 @@ from judge.reports.suite_tables import Summary
 
 # GitHub refuses a comment of more than 65,536 characters.
 _MOST_CHARACTERS = 60_000
-_INERT = re.compile(r"(?:[^\W_]|[ก-๎]|(?<=\w)[_'](?=\w)|[ ,;%()+·-]|\.(?![^\W\d])|:(?= |$))*")
+# Any symbol but the plainest, an underscore at a word's edge, or the dot or colon of an address.
+_ACTIVE = re.compile(r"""[^\wก-๎,;%()+·'".:-]|\b_|_\b|\.[^\W\d]|:.""")
 
 
 def markdown(summary: Summary) -> str:
@@ -31,4 +32,4 @@ def _text(text: str) -> str:
 
 
 def _word(word: str) -> str:
-    return word if _INERT.fullmatch(word) else f"`{word}`"
+    return f"`{word}`" if _ACTIVE.search(word) else word

@@ -1,11 +1,9 @@
-"""Keeping suite runs, comparing any two runs, and finding the failures that should become cases."""
-
-import asyncio
+"""Keeping suite runs, and finding the failures that should become cases."""
 
 from judge.core.errors import NotFound
 from judge.core.page import Page
 from judge.core.queries import GradeDetail
-from judge.core.suite_run import Comparison, History, Measurements, NewComparison, PastRun, SuiteRun
+from judge.core.suite_run import History, PastRun, SuiteRun
 from judge.service.browsing import presented
 from judge.service.rubrics import served
 from judge.service.workspace import Workspace
@@ -33,17 +31,6 @@ def suite_history(workspace: Workspace, suite: str, limit: int) -> History:
     if not runs:
         raise NotFound(f"The suite {suite!r} has no stored run. Use the `name` in its file.", code="unknown_suite")
     return history(suite, runs)
-
-
-async def compare_runs(workspace: Workspace, wanted: NewComparison) -> Comparison:
-    from judge.suites.gate import compare
-
-    sides = [await asyncio.to_thread(_measurements, workspace, side) for side in (wanted.baseline, wanted.current)]
-    return await asyncio.to_thread(compare, sides[0], sides[1], wanted.gate)
-
-
-def _measurements(workspace: Workspace, side: str | Measurements) -> Measurements:
-    return side if isinstance(side, Measurements) else get_run(workspace, side).measurements
 
 
 def failures(workspace: Workspace, name: str, after: int | None, limit: int) -> Page[GradeDetail]:
