@@ -10,6 +10,7 @@ from judge.language import language_name
 
 FEWEST_ITEMS = 20
 FEWEST_FAILURES = 10
+FEWEST_GROUPS = 5
 UNKNOWN_LANGUAGE = "unknown"
 # Each figure must reach its bar, and the low end of its interval the floor.
 KAPPA_BAR, KAPPA_FLOOR = 0.6, 0.4
@@ -38,6 +39,10 @@ def verdict(raw: Figures, calibrated: Figures | None, *, serving: bool) -> Verdi
         action = "Review a round of about 50 outputs."
         if raw.reviewed.items >= FEWEST_ITEMS:
             action = "Grade the reviewed outputs with this judge and this version of the rubric."
+        return Verdict(trust="too_few_reviews", summary=summary, action=action)
+    if (groups := len(set(raw.comparison.ratings.groups))) < FEWEST_GROUPS:
+        summary = f"A verdict needs outputs for {FEWEST_GROUPS} different inputs (or groups). So far: {groups}."
+        action = "Review outputs for other inputs. If these outputs are independent, give each a group of its own."
         return Verdict(trust="too_few_reviews", summary=summary, action=action)
     found, ceiling = _weigh(raw, calibrated, serving), raw.ceiling
     if found.trusted:

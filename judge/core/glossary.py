@@ -16,7 +16,7 @@ class Term(NamedTuple):
 GLOSSARY = {
     "mean": Term("Average score", "The average score that reviewers would give if they read every output."),
     "pass_rate": Term("Pass rate", "The share of outputs that reviewers would pass if they read them all.", "percent"),
-    "kappa": Term("Agreement (kappa)", "Agreement beyond luck: 1 is perfect, and 0 is no better than guessing."),
+    "kappa": Term("Kappa", "Agreement beyond luck: 1 is perfect, and 0 is no better than guessing."),
     "exact": Term("Same answer", "How often both gave the same answer, lucky matches included.", "percent"),
     "within_one": Term("Within one level", "How often the two scores were at most one level apart.", "percent"),
     "alpha": Term("Krippendorff's alpha", "Another measure of agreement beyond luck, usual in research: 1 is perfect."),

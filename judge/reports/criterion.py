@@ -155,9 +155,11 @@ def _reviewers(criterion: CriterionReport) -> Panel:
     lines = []
     if test.winning_rate.value is not None:
         lines.append(
-            f"Could the judge stand in for a reviewer? {'Yes' if test.passed else 'Not shown'}: it rivals "
-            f"{round(test.winning_rate.value * test.winning_rate.n)} of {test.winning_rate.n} reviewers, and half is "
-            f"needed. It is at least as close to the others {format_estimate(test.advantage, 'percent')} of the time."
+            f"The alternative annotator test is {'passed' if test.passed else 'not passed'}: with a head start for "
+            f"being cheaper, the judge rivals {round(test.winning_rate.value * test.winning_rate.n)} of "
+            f"{test.winning_rate.n} reviewers. It is at least as close to their colleagues as they are "
+            f"{format_estimate(test.advantage, 'percent')} of the time. The test does not ask whether it catches "
+            "failures, so it does not decide the verdict."
         )
     if reviewers.count and not reviewers.shared_items:
         lines.append("No output has been reviewed by two people, so we cannot say how well people agree.")

@@ -55,7 +55,7 @@ def _panel(panel: Panel) -> Iterator[str]:
 def _cell(cell: Cell) -> str:
     if not (cell.text and cell.detail):
         return escape(cell.text or cell.detail)
-    return escape(f"{cell.text} ({cell.detail})" if cell.is_figure else f"{cell.text}: {cell.detail}")
+    return escape(f"{cell.text} ({cell.detail})" if cell.is_figure else f"{cell.text} — {cell.detail}")
 
 
 def _table(headers: Sequence[str], rows: list[list[str]]) -> str:

@@ -18,10 +18,12 @@ from judge.stats.agreement import Codes, Floats, Table
 from judge.stats.grouped import TOO_FEW_GROUPS, effective_count
 
 _REPLICATES = 1000
+_FEWEST_REPLICATES = 200
 _IMAGINARY_ITEMS = 0.5
-# Past these, groups are pooled at random and neighbouring scores merged, for the interval only. That bounds the memory.
+# These bound the interval's memory: groups are pooled at random, neighbouring scores merged and replicates cut.
 _MOST_GROUPS = 500
 _MOST_SCORES = 100
+_MOST_ENTRIES = 500_000
 _MOST_IMAGINARY_LEVELS = 5
 
 
@@ -67,11 +69,12 @@ class Pairs:
         names, group = np.unique(self.groups, return_inverse=True)
         pool = np.random.default_rng(0).permutation(len(names))[group] % _MOST_GROUPS
         weights = self.weights * self.items / self.weights.sum()
-        real = coo_array((weights, (cell, pool)), shape=(len(cells), _MOST_GROUPS)) @ _group_weights()
+        replicates = max(_FEWEST_REPLICATES, min(_REPLICATES, _MOST_ENTRIES // len(cells)))
+        real = coo_array((weights, (cell, pool)), shape=(len(cells), _MOST_GROUPS)) @ _group_weights()[:, :replicates]
 
         steps = np.linspace(0, len(self.scale) - 1, min(len(self.scale), _MOST_IMAGINARY_LEVELS))
         level, reference = (grid.ravel() for grid in np.meshgrid(*[self.scale[steps.round().astype(int)]] * 2))
-        mass = np.vstack([np.tile(real, 2), _imaginary_mass(len(steps))])
+        mass = np.hstack([np.vstack([real, run[:, :replicates]]) for run in _imaginary_mass(len(steps))])
         return Table(
             np.append(cells[:, 0], level),
             np.append(cells[:, 1], level),
@@ -105,7 +108,7 @@ def _group_weights() -> Floats:
 
 @cache
 def _imaginary_mass(levels: int) -> Floats:
-    """A row for each pair of levels. The first run's columns weigh those that differ, the second's those that match."""
+    """By run, pair of levels and replicate. The first run weighs the pairs that differ, the second those that match."""
     matches = np.eye(levels).ravel()
-    shapes = np.column_stack([(1 - matches) / (1 - matches).sum(), matches / levels]) * _IMAGINARY_ITEMS
-    return np.random.default_rng(2).standard_gamma(np.repeat(shapes, _REPLICATES, axis=1))
+    shapes = np.array([(1 - matches) / (1 - matches).sum(), matches / levels]) * _IMAGINARY_ITEMS
+    return np.random.default_rng(2).standard_gamma(np.repeat(shapes[:, :, None], _REPLICATES, axis=2))

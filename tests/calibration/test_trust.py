@@ -58,6 +58,12 @@ def test_reviews_that_the_judge_has_not_graded_call_for_grading_not_for_more_rev
     assert quality_of([replace(seen, grade=None) for seen in simulate(count=50)]).verdict.action.startswith("Grade")
 
 
+def test_many_outputs_for_two_inputs_are_too_few():
+    verdict = quality_of(simulate(count=200, quality=0.98, group_size=100)).verdict
+    assert verdict.trust == "too_few_reviews"
+    assert "different inputs" in verdict.summary
+
+
 def test_good_english_does_not_vouch_for_random_thai():
     found = quality_of(simulate(count=400, quality=0.98) + simulate(count=50, quality=0, language="th"))
     assert found.agreement.kappa.low > 0.7
