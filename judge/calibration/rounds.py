@@ -55,8 +55,8 @@ def draw_described(
         for row in rows
     ]
     forecasts: dict[str, dict[str, Forecast]] = {}
-    for (criterion, figure), column in zip(frame.columns, frame.forecasts.T, strict=True):
-        forecast = Forecast(mean=column.mean(), drawn=column[rows].round(5).tolist())
+    for (criterion, figure), column in zip(frame.columns, frame.forecasts.T.round(5), strict=True):
+        forecast = Forecast(mean=column.mean(), drawn=column[rows].tolist())
         forecasts.setdefault(criterion, {})[figure] = forecast
     return draws, Design(
         frame=count,

@@ -2,6 +2,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from judge.calibration.fit import fit
 from judge.calibration.frame import describe
@@ -59,6 +61,30 @@ def test_only_the_rounds_own_blind_human_answers_count(changes):
     found = quality([with_reviews(seen, **changes) for seen in ANSWERS])
     assert (found.mean.value, found.mean.n, found.unanswered) == (None, 0, 50)
     assert "No reviewer" in found.mean.reason
+
+
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(st.lists(st.sampled_from([1, 2, 4, 5, "not_applicable", "cannot_judge", None]), max_size=8), st.booleans())
+def test_whatever_the_answers_figures_are_on_the_scale_or_say_why_not(answers, sliced):
+    week, within = FRAME[:6] + THAI[:4], is_thai if sliced else None
+    drawn = open_round(ORDINAL, week, size=8)
+    observations = [
+        skipped(seen, answer) if isinstance(answer, str) else with_reviews(seen, score=answer)
+        for seen, answer in zip(answered(drawn, week), answers, strict=False)
+        if answer
+    ]
+    overall = [overall_quality(ORDINAL, "quality", rounds, observations, week, 10, within) for rounds in ([drawn], [])]
+    for found in (quality(observations, drawn, within), *overall):
+        if found.mean.value is None:
+            assert found.mean.reason
+        else:
+            assert 1 <= found.mean.low <= found.mean.value <= found.mean.high <= 5
+            assert 0 <= found.pass_rate.low <= found.pass_rate.value <= found.pass_rate.high <= 1
+
+
+def test_a_finished_census_gives_the_plain_mean():
+    census = open_round(ORDINAL, FRAME[:40])
+    assert quality(answered(census, FRAME), census).mean.value == pytest.approx(human_mean(FRAME[:40]), abs=1e-12)
 
 
 def test_one_review_gives_the_whole_scale():
