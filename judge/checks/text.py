@@ -1,17 +1,17 @@
 """Checks of an output's text."""
 
-import unicodedata
 from functools import lru_cache
 from typing import Any
 
 import re2
 
 from judge.checks.outcome import CheckError, Failed, quote, require
-from judge.checks.script import count_characters, fold, searchable, words
+from judge.checks.script import appears, count_characters, fold, searchable, words
 from judge.checks.subject import Subject, leaves, structure
 from judge.core.check import Contains, Exact, InSource, Length, Regex
 from judge.core.errors import BadInput
 from judge.core.item import as_text
+from judge.embedded.spelling import normalize
 
 MAX_PATTERN_STEPS = 500_000_000
 """RE2's worst case is the size of the compiled pattern times the length of the text."""
@@ -20,9 +20,9 @@ MAX_VALUES = 1000
 
 def exact(check: Exact, subject: Subject) -> str:
     def comparable(text: str) -> str:
-        return unicodedata.normalize("NFC", text.casefold() if check.ignore_case else text).strip()
+        return normalize("NFC", text.casefold() if check.ignore_case else text).strip()
 
-    found, expected = subject.text, as_text(subject.expected(check.value))
+    expected, found = as_text(subject.expected(check.value)), subject.text
     if comparable(found) != comparable(expected):
         raise Failed(f"Expected {quote(expected)}, found {quote(found)}.")
     return "Equal to the expected text."
@@ -50,14 +50,14 @@ def compile_pattern(pattern: str) -> Any:
     options.log_errors = False
     options.never_capture = True
     try:
-        return re2.compile(unicodedata.normalize("NFC", pattern), options)
+        return re2.compile(normalize("NFC", pattern), options)
     except re2.error as error:
         cause = error.args[0].decode(errors="replace")
         raise BadInput(f"{cause}. Patterns are in RE2 syntax, which has no lookaround or backreferences") from None
 
 
 def matches(check: Regex, subject: Subject) -> str:
-    pattern, text = compile_pattern(check.pattern), unicodedata.normalize("NFC", subject.text)
+    pattern, text = compile_pattern(check.pattern), normalize("NFC", subject.text)
     if pattern.programsize * len(text) > MAX_PATTERN_STEPS:
         raise CheckError("too_long", "the output is too long for so large a pattern; use smaller repeat counts")
     found = bool(pattern.fullmatch(text.strip()) if check.match == "whole" else pattern.search(text))
@@ -89,6 +89,6 @@ def in_source(check: InSource, subject: Subject) -> str:
         raise CheckError("too_long", f"the output has more than {MAX_VALUES:,} values; name one with `field`")
     source = "\n".join(searchable(as_text(passage)) for passage in leaves(sources))
     for sought, value in values.items():
-        if sought not in source:
+        if not appears(sought, source):
             raise Failed(f"{quote(value)} is not in the source.")
     return "Every value is in the source."

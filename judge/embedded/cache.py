@@ -8,7 +8,9 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 from platformdirs import user_cache_path
@@ -52,7 +54,7 @@ def loading(folder: Path) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # The tokenizer raises nothing narrower.
-        message = f"could not load {folder.name}: {error}. Delete it from the model cache to download it again."
+        message = f"Could not load {folder.name}: {error}. Delete it from the model cache to download it again."
         raise Unavailable(message, code="model_unavailable") from error
 
 
@@ -63,7 +65,7 @@ def _settle(future: Future[Path], model: Model, folder: Path) -> None:
     except Exception as error:  # The network, the disk and the file format each have errors of their own.
         cause = str(error).strip().partition("\n")[0][:200] or type(error).__name__
         message = (
-            f"could not download and prepare {model.repository} ({model.download_size}): {cause} "
+            f"Could not download and prepare {model.repository} ({model.download_size}): {cause} "
             "Check the connection to the Hugging Face Hub and the free disk space, then try again."
         )
         _failed_at[folder] = time.monotonic()
@@ -75,6 +77,7 @@ def _settle(future: Future[Path], model: Model, folder: Path) -> None:
 def _install(model: Model, folder: Path) -> None:
     """Work beside the folder and rename at the end, so that a folder which exists is complete."""
     from huggingface_hub import hf_hub_download
+    from tqdm import tqdm
 
     from judge.embedded.convert import convert
 
@@ -86,8 +89,10 @@ def _install(model: Model, folder: Path) -> None:
         work = Path(f"{folder}.partial")
         for abandoned in work.rglob("*.incomplete"):
             abandoned.unlink()
+        # The hub's own bar hides itself off a terminal, where minutes of silence would look like a hang.
+        bar: Any = partial(tqdm, leave=False, mininterval=0.2 if sys.stderr.isatty() else 15)
         for name in _FILES:
-            hf_hub_download(model.repository, name, revision=model.commit, local_dir=work)
+            hf_hub_download(model.repository, name, revision=model.commit, local_dir=work, tqdm_class=bar)
         print(f"Preparing {model.name}...", file=sys.stderr)
         converted = work / "converted"
         shutil.rmtree(converted, ignore_errors=True)

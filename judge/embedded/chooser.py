@@ -39,8 +39,9 @@ class Chooser:
             [tokens], beam_size=1, max_input_length=0, max_decoding_length=1, return_logits_vocab=True
         )
         logits = np.array(result.logits[0][0]).ravel()
-        spellings = ({f"▁{answer}", f"▁{answer.capitalize()}"} for answer in answers)
-        return [float(np.logaddexp.reduce(logits[list(map(self._tokenizer.token_to_id, each))])) for each in spellings]
+        spellings = ({answer, answer.capitalize()} for answer in answers)
+        rows = ([self._tokenizer.encode(word).ids[0] for word in words] for words in spellings)
+        return [float(np.logaddexp.reduce(logits[each])) for each in rows]
 
 
 load_chooser = cache(Chooser)

@@ -2,6 +2,9 @@
 
 import unicodedata
 from collections.abc import Callable
+from typing import Literal
+
+import regex
 
 from judge.core.errors import BadInput
 
@@ -12,11 +15,19 @@ _STAND_INS = {
 }
 _STRAY_LETTERS = 5
 _STRAY_SHARE = 0.02
+_split_at_long_runs = regex.compile(r"([\p{M}\uff9e\uff9f]{30})").split
+
+
+def normalize(form: Literal["NFC", "NFKC", "NFKD"], text: str) -> str:
+    """Python takes quadratic time over a long run of combining marks, so such a run is normalised in pieces."""
+    if text.isascii():
+        return text
+    return "".join([unicodedata.normalize(form, piece) for piece in _split_at_long_runs(text)])
 
 
 def respell(text: str, is_known: Callable[[str], bool]) -> str:
     """Symbols and emoji become their names, and a few foreign letters lose their accents. Other scripts are refused."""
-    text = unicodedata.normalize("NFKC", text)
+    text = normalize("NFKC", text)
     unknown = [character for character in dict.fromkeys(text) if not character.isspace() and not is_known(character)]
     spellings = {ord(character): _spell(character) for character in unknown}
     letters = [character for character in unknown if character.isalpha()]

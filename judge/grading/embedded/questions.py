@@ -13,7 +13,7 @@ from judge.core.item import ItemText, as_text
 from judge.core.rubric import Criterion, Example, Rubric
 from judge.core.scale import Level, Scale
 
-LETTERS = "ABCDEFGH"
+LETTERS = "ABCDEFGHIJKL"
 MAX_EXAMPLES = 4
 MAX_EXAMPLE_TOKENS = 512
 _NAME_OF_OUTPUT = re.compile(r"\b(?:the|this) (output|reply|response|answer|summary|translation)\b", re.IGNORECASE)
@@ -28,7 +28,8 @@ class Question(NamedTuple):
 
 
 class _Wording(NamedTuple):
-    text: str
+    text: str | None
+    """None for a pair, whose options are the item's own outputs."""
     answers: Sequence[str]
     right_answer: dict[Level, str]
     """What an example at each level teaches. A level that is not here teaches nothing."""
@@ -40,11 +41,11 @@ def questions_for(rubric: Rubric, name: str, item: ItemText, tokenize: Tokenize)
     guidance = [criterion.guidance] if criterion.guidance else []
     questions = []
     for wording in _wordings(criterion, rubric.scales[name]):
-        shown, asked = [*guidance], f"{_show(item, criterion, rubric.compare)}\n{wording.text}"
+        shown, asked = [*guidance], _ask(item, criterion, wording)
         tokens = tokenize("\n\n".join([*shown, asked]))
         room = len(tokens) + MAX_EXAMPLE_TOKENS
         for example, answer in _examples(rubric, name, wording):
-            worked = f"{_show(example, criterion, rubric.compare)}\n{wording.text} {answer}"
+            worked = f"{_ask(example, criterion, wording)} {answer}"
             try:
                 longer = tokenize("\n\n".join([*shown, worked, asked]))
             except Refusal:
@@ -60,7 +61,7 @@ def questions_for(rubric: Rubric, name: str, item: ItemText, tokenize: Tokenize)
 def _wordings(criterion: Criterion, scale: Scale) -> list[_Wording]:
     question = criterion.question
     if scale.kind == "pair":
-        return [_Wording(_choice(question, ["Output A", "Output B"]), "BA", {"a": "A", "b": "B"})]
+        return [_Wording(None, "BA", {"a": "A", "b": "B"})]
     if criterion.levels:
         ends = [criterion.levels[min(criterion.levels)], criterion.levels[max(criterion.levels)]]
         return [
@@ -92,11 +93,12 @@ def _examples(rubric: Rubric, name: str, wording: _Wording) -> Iterable[tuple[Ex
             yield example, wording.right_answer[example.scores[name]]
 
 
-def _show(item: ItemText | Example, criterion: Criterion, compare: bool) -> str:
+def _ask(item: ItemText | Example, criterion: Criterion, wording: _Wording) -> str:
     """Text that a question is not about distracts a small model, so `requires` narrows what it sees."""
     fields = [field for field in ("context", "reference") if field in criterion.requires or not criterion.requires]
     lines = [f"{field.title()}: {text}" for field in [*fields, "input"] if (text := as_text(getattr(item, field)))]
+    output, output_b = (as_text(content).strip() or "(empty)" for content in (item.output, item.output_b))
+    if wording.text is None:
+        return "\n".join([*lines, _choice(criterion.question, [output, output_b])])
     named = _NAME_OF_OUTPUT.search(criterion.question)
-    label = named[1].title() if named else "Output"
-    outputs = {"Output A": item.output, "Output B": item.output_b} if compare else {label: item.output}
-    return "\n".join(lines + [f"{name}: {as_text(output).strip() or '(empty)'}" for name, output in outputs.items()])
+    return "\n".join([*lines, f"{named[1].title() if named else 'Output'}: {output}", wording.text])
