@@ -128,7 +128,7 @@ def measure(world: World, years: int) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--years", type=int, default=100, help="for each task and column; a quarter for the judge's")
+    parser.add_argument("--years", type=int, default=50, help="for each task and column; a quarter for the judge's")
     options = parser.parse_args()
     rows = []
     for task in tasks(options.folder):
