@@ -1,0 +1,5 @@
+from judge.client.calls import Calls
+
+
+class ExportCalls(Calls):
+    pass

@@ -1,0 +1,5 @@
+from judge.client.calls import Calls
+
+
+class ReviewingCalls(Calls):
+    pass
