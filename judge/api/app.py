@@ -4,10 +4,37 @@ from importlib.metadata import version
 
 from fastapi import FastAPI
 
-from judge.api import access, calibration, errors, grades, reviews, rounds, rubrics, suites
+from judge.api import (
+    access,
+    calibration,
+    errors,
+    grades,
+    integrations,
+    operations,
+    refinement,
+    reviewing,
+    reviews,
+    rounds,
+    rubrics,
+    runs,
+    suites,
+)
 from judge.service.workspace import Workspace
 
-_AREAS = (grades, rubrics, reviews, rounds, calibration, suites, access)
+_AREAS = (
+    grades,
+    runs,
+    rubrics,
+    reviews,
+    rounds,
+    reviewing,
+    calibration,
+    refinement,
+    suites,
+    integrations,
+    access,
+    operations,
+)
 
 
 def create_api(workspace: Workspace) -> FastAPI:

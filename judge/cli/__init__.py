@@ -4,7 +4,20 @@ from typing import Any
 
 import click
 
-from judge.cli import calibration, importing, keys, rounds, rubrics, serve, suites
+from judge.cli import (
+    calibration,
+    demo,
+    exports,
+    importing,
+    keys,
+    operations,
+    refinement,
+    rounds,
+    rubrics,
+    runs,
+    serve,
+    suites,
+)
 
 
 class _Judge(click.Group):
@@ -29,6 +42,19 @@ def main() -> None:
     """
 
 
-for _area in (serve, rubrics, importing, rounds, calibration, suites, keys):
+for _area in (
+    demo,
+    serve,
+    runs,
+    rubrics,
+    importing,
+    exports,
+    rounds,
+    calibration,
+    refinement,
+    suites,
+    keys,
+    operations,
+):
     for _command in _area.COMMANDS:
         main.add_command(_command)

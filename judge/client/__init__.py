@@ -5,15 +5,32 @@ from typing import Self
 from judge.client.access import AccessCalls
 from judge.client.calibration import CalibrationCalls
 from judge.client.calls import Awaiting, Blocking, wait_for
+from judge.client.exports import ExportCalls
 from judge.client.grades import GradeCalls
+from judge.client.operations import OperationCalls
+from judge.client.refinement import RefinementCalls
+from judge.client.reviewing import ReviewingCalls
 from judge.client.reviews import ReviewCalls
 from judge.client.rubrics import RubricCalls
+from judge.client.runs import RunCalls
 from judge.client.suites import SuiteCalls
 
 __all__ = ["AsyncClient", "Client"]
 
 
-class _Calls(RubricCalls, GradeCalls, ReviewCalls, CalibrationCalls, SuiteCalls, AccessCalls):
+class _Calls(
+    RubricCalls,
+    GradeCalls,
+    RunCalls,
+    ReviewCalls,
+    ReviewingCalls,
+    CalibrationCalls,
+    RefinementCalls,
+    SuiteCalls,
+    ExportCalls,
+    AccessCalls,
+    OperationCalls,
+):
     pass
 
 
