@@ -1,8 +1,38 @@
-"""The review app's entry point."""
+"""The review app's entry point: finds out who is visiting, and offers the pages of their role."""
+
+from pathlib import Path
 
 import streamlit as st
 
-from judge.client import Client
-from judge.core.key import COOKIE
+from judge.core.errors import Unauthorized
+from review_ui import session
+from review_ui.views import reviewer
+from review_ui.widgets.notice import show_notice
+from review_ui.widgets.text import refusals_shown
 
-st.text(Client(st.secrets["api"]["url"], st.context.cookies.get(COOKIE)).me().name)
+
+def show_pages() -> None:
+    role = session.identify().role
+    if role == "owner":
+        from review_ui.views import owner
+
+        st.navigation({"": owner.pages(), "Your reviews": reviewer.pages()}, expanded=True).run()
+    elif role == "reviewer":
+        st.navigation(reviewer.pages(), position="top").run()
+    else:
+        show_notice("This key is for programs", "To review, ask the owner of this site for a reviewer's link.")
+
+
+st.set_page_config(page_title="Calibrated Judge", layout="wide")
+st.html(Path(__file__).with_name("style.css"))
+try:
+    with refusals_shown():
+        show_pages()
+except Unauthorized as refusal:
+    st.navigation([st.Page(lambda: None, title="Signed out")], position="hidden")
+    if refusal.problem.code == "signed_out":
+        show_notice(
+            "Open your link to sign in", "It is in your invitation. If you run this site, judge serve prints one."
+        )
+    else:
+        show_notice("Your link no longer works", "Your answers are saved. Ask whoever invited you for a new link.")

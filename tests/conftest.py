@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-pytest_plugins = ["tests.support.workspace"]
+pytest_plugins = ["tests.support.browser", "tests.support.workspace"]
 
 
 @pytest.fixture
