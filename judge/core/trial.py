@@ -4,10 +4,11 @@ from typing import Literal
 
 from pydantic import Field
 
-from judge.core.base import Moment, Value, new_id, now
+from judge.core.base import Given, Moment, Value, new_id, now
+from judge.core.calibration import Calibration
 from judge.core.estimate import Estimate
 from judge.core.plan import Budget, Plan
-from judge.core.rubric import Rubric
+from judge.core.rubric import Example, Rubric
 
 
 class Candidate(Value):
@@ -102,6 +103,33 @@ class Trial(Value):
     looks: list[Look] = []
     evidence: list[Evidence] = []
     opened_at: Moment = Field(default_factory=now)
+
+
+class TrialDetail(Value):
+    """All that a person needs to decide. It is put together when asked for, and never stored."""
+
+    trial: Trial
+    difference: str
+    """From the version that it was tried against to the candidate, as a unified diff of their YAML."""
+    examples: list[Example]
+    """The candidate's, with the text of the items that they point to."""
+
+
+class NewPromotion(Given):
+    force: bool = False
+    """Promote a candidate that its trial has not recommended. The record says so."""
+    reviews_still_apply: bool | None = None
+    """Needed where the trial lists `reworded` criteria: whether the earlier reviews hold for the new wording."""
+
+
+class Promotion(Value):
+    """A promotion, or its undoing."""
+
+    rubric: Rubric
+    """The version that is now active. Examples that point to stored items carry no text."""
+    calibrations: list[Calibration]
+    """Those that it is served with."""
+    summary: str
 
 
 class Contender(Value):
