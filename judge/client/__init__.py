@@ -5,6 +5,7 @@ from typing import Self
 from judge.client.access import AccessCalls
 from judge.client.calibration import CalibrationCalls
 from judge.client.calls import Awaiting, Blocking, wait_for
+from judge.client.documents import DocumentCalls
 from judge.client.exports import ExportCalls
 from judge.client.grades import GradeCalls
 from judge.client.operations import OperationCalls
@@ -26,6 +27,7 @@ class _Calls(
     ReviewingCalls,
     CalibrationCalls,
     RefinementCalls,
+    DocumentCalls,
     SuiteCalls,
     ExportCalls,
     AccessCalls,
