@@ -2,9 +2,9 @@
 
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic import Field, HttpUrl, SecretStr, ValidationError, field_validator
 from pydantic_settings import (
     BaseSettings,
     NoDecode,
@@ -48,10 +48,36 @@ class Settings(BaseSettings):
     concurrency: int = Field(16, ge=1)
     timeout: float = Field(60, gt=0)
 
-    @field_validator("models", mode="before")
+    allowed_hosts: Annotated[list[str], NoDecode] = []
+    """Names by which the server is reached, besides that of `public_url`."""
+    max_requests_per_second: int = Field(5000, ge=1)
+    """For each key, in each process."""
+    max_requests_in_flight: int = Field(2000, ge=1)
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    @field_validator("models", "allowed_hosts", mode="before")
     @classmethod
     def _split_names(cls, names: object) -> object:
         return [name.strip() for name in names.split(",") if name.strip()] if isinstance(names, str) else names
+
+    @field_validator("log_level", mode="before")
+    @classmethod
+    def _in_lower_case(cls, level: object) -> str:
+        return str(level).lower()
+
+    @field_validator("public_url")
+    @classmethod
+    def _as_browsers_write_it(cls, written: str | None) -> str | None:
+        """In lower case and without a default port, so that it can be compared with an Origin header."""
+        if written is None:
+            return None
+        try:
+            url = HttpUrl(written)
+        except ValidationError:
+            url = None
+        if url is None or url.username or url.query or url.fragment:
+            raise ValueError("write it as https://judge.example.com")
+        return str(url).rstrip("/")
 
     @classmethod
     def settings_customise_sources(

@@ -9,8 +9,9 @@ router = APIRouter(tags=["Access"])
 
 
 @router.get("/health")
-def health() -> dict[str, str]:
-    """The one call that needs no key."""
+async def health(workspace: Here) -> dict[str, str]:
+    """Needs no key. The answer is 503 while the database cannot be reached."""
+    await access.check_database(workspace)
     return {"status": "ok"}
 
 

@@ -3,17 +3,15 @@
 from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends, Path, Query, Request
-from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from fastapi.security import HTTPBearer
 
 from judge.core.base import Name, Slug
 from judge.core.errors import Forbidden
 from judge.core.key import Key, Role
 from judge.core.page import MAX_PAGE, Page
-from judge.service.access import authenticate
 from judge.service.workspace import Workspace
 
 T = TypeVar("T")
-_bearer = HTTPBearer(auto_error=False)
 
 
 async def _workspace(request: Request) -> Workspace:
@@ -21,21 +19,25 @@ async def _workspace(request: Request) -> Workspace:
     return workspace
 
 
-def _key_of(*roles: Role) -> Any:
-    async def check(request: Request, sent: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]) -> Key:
-        key = await authenticate(request.app.state.workspace, sent and sent.credentials)
-        if key.role not in roles:
-            raise Forbidden(f"This needs the key of {' or '.join(roles)}; yours is a {key.role}'s.")
-        return key
+class KeyOf(HTTPBearer):
+    """The key that `guards.admission` found, if it has one of these roles."""
 
-    return Depends(check)
+    def __init__(self, *roles: Role) -> None:
+        super().__init__(scheme_name="HTTPBearer")
+        self.roles = roles
+
+    async def __call__(self, request: Request) -> Key:  # type: ignore[override]
+        key: Key = request.scope["key"]
+        if key.role not in self.roles:
+            raise Forbidden(f"This needs the key of {' or '.join(self.roles)}; yours is a {key.role}'s.")
+        return key
 
 
 Here = Annotated[Workspace, Depends(_workspace)]
-Owner = Annotated[Key, _key_of("owner")]
-Caller = Annotated[Key, _key_of("owner", "caller")]
-Reviewer = Annotated[Key, _key_of("owner", "reviewer")]
-Anyone = Annotated[Key, _key_of("owner", "caller", "reviewer")]
+Owner = Annotated[Key, Depends(KeyOf("owner"))]
+Caller = Annotated[Key, Depends(KeyOf("owner", "caller"))]
+Reviewer = Annotated[Key, Depends(KeyOf("owner", "reviewer"))]
+Anyone = Annotated[Key, Depends(KeyOf("owner", "caller", "reviewer"))]
 
 RubricName = Annotated[Slug, Path(examples=["support-reply"])]
 Id = Annotated[Name, Path()]

@@ -1,5 +1,6 @@
 """Key: who is calling, and what they may do."""
 
+import re
 from typing import Literal
 
 from pydantic import Field
@@ -9,6 +10,8 @@ from judge.core.base import Given, Moment, Name, Value
 Role = Literal["owner", "caller", "reviewer"]
 COOKIE = "judge_key"
 """Where a signed-in browser holds its key."""
+SECRET_SHAPE = re.compile(r"cj_[\w-]{43}")
+"""What an issued secret looks like, so that none is stored or logged."""
 
 
 class NewKey(Given):

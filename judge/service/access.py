@@ -6,7 +6,7 @@ import secrets
 from datetime import timedelta
 
 from judge.core.base import new_id, now
-from judge.core.errors import NotFound, Unauthorized
+from judge.core.errors import NotFound, Unauthorized, Unavailable
 from judge.core.key import Change, IssuedKey, Key, NewKey
 from judge.language import normalise_language
 from judge.service.workspace import Workspace
@@ -26,6 +26,14 @@ async def authenticate(workspace: Workspace, secret: str | None) -> Key:
     if key is None or key.revoked_at or (key.expires_at and key.expires_at < now()):
         raise Unauthorized("This key is unknown, revoked or expired.")
     return key
+
+
+async def check_database(workspace: Workspace) -> None:
+    """Anyone may ask, so it shares the query for keys and does not pass on what the database said."""
+    try:
+        await workspace.find_key("")
+    except Unavailable as error:
+        raise Unavailable("The database is not available.", code=error.problem.code) from None
 
 
 def issue_key(workspace: Workspace, actor: Key, wanted: NewKey, lasts: timedelta | None = None) -> IssuedKey:

@@ -27,6 +27,17 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("number"),
     )
     op.create_table(
+        "idempotent_answers",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("request", sa.String(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(), nullable=False),
+        sa.Column("status", sa.Integer(), nullable=True),
+        sa.Column("content_type", sa.String(), nullable=True),
+        sa.Column("body", sa.LargeBinary(), nullable=True),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("idempotent_answers_by_expiry", "idempotent_answers", ["expires_at"], unique=False)
+    op.create_table(
         "keys",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("hash", sa.String(), nullable=False),
@@ -56,6 +67,12 @@ def upgrade() -> None:
         sa.Column("hash", sa.String(), nullable=False),
         sa.Column("body", sa.String(), nullable=False),
         sa.PrimaryKeyConstraint("hash"),
+    )
+    op.create_table(
+        "workers",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("beats", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
     )
     op.create_table(
         "calibrations",
@@ -133,6 +150,32 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("rubric", "version"),
     )
     op.create_table(
+        "runs",
+        sa.Column("number", ROW_NUMBER, nullable=False),
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("rubric", sa.String(), nullable=False),
+        sa.Column("version", sa.String(), nullable=False),
+        sa.Column("options", sa.String(), nullable=False),
+        sa.Column("status", sa.String(), nullable=False),
+        sa.Column("reason", sa.String(), nullable=True),
+        sa.Column("chunk_size", sa.Integer(), nullable=False),
+        sa.Column("total", sa.Integer(), nullable=False),
+        sa.Column("graded", sa.Integer(), nullable=False),
+        sa.Column("errors", sa.Integer(), nullable=False),
+        sa.Column("unpriced", sa.Integer(), nullable=False),
+        sa.Column("spent_usd", sa.Float(), nullable=False),
+        sa.Column("max_usd", sa.Float(), nullable=True),
+        sa.Column("attended_until", sa.DateTime(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["rubric"],
+            ["rubrics.name"],
+        ),
+        sa.PrimaryKeyConstraint("number"),
+        sa.UniqueConstraint("id"),
+    )
+    op.create_index(op.f("ix_runs_status"), "runs", ["status"], unique=False)
+    op.create_table(
         "draws",
         sa.Column("item", ROW_NUMBER, nullable=False),
         sa.Column("round_id", sa.String(), nullable=False),
@@ -196,3 +239,22 @@ def upgrade() -> None:
     op.create_index(op.f("ix_reviews_item"), "reviews", ["item"], unique=False)
     op.create_index(op.f("ix_reviews_round_id"), "reviews", ["round_id"], unique=False)
     op.create_index(op.f("ix_reviews_rubric"), "reviews", ["rubric"], unique=False)
+    op.create_table(
+        "run_items",
+        sa.Column("run", sa.String(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("item", ROW_NUMBER, nullable=False),
+        sa.Column("state", sa.String(), nullable=False),
+        sa.Column("grade_id", sa.String(), nullable=True),
+        sa.Column("reused", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["item"],
+            ["items.number"],
+        ),
+        sa.ForeignKeyConstraint(
+            ["run"],
+            ["runs.id"],
+        ),
+        sa.PrimaryKeyConstraint("run", "position"),
+    )
+    op.create_index("run_items_by_state", "run_items", ["run", "state", "position"], unique=False)
