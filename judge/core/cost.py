@@ -17,6 +17,15 @@ class CostEstimate(Value):
     unpriced: list[str] = []
     """The models without one."""
 
+    def __add__(self, other: "CostEstimate") -> "CostEstimate":
+        return CostEstimate(
+            calls=self.calls + other.calls,
+            input_tokens=self.input_tokens + other.input_tokens,
+            output_tokens=self.output_tokens + other.output_tokens,
+            usd=None if self.usd is None or other.usd is None else self.usd + other.usd,
+            unpriced=sorted({*self.unpriced, *other.unpriced}),
+        )
+
 
 def total_cost(attempts: Sequence[Attempt]) -> float | None:
     """Null if any reply has no known price, or if calls were made and none was answered."""

@@ -10,6 +10,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from judge.api.app import create_api
 from judge.server import sign_in
 from judge.server.review_app import create_review_app
+from judge.service.working import working
 from judge.service.workspace import Workspace
 
 
@@ -21,7 +22,7 @@ def create_app(workspace: Workspace, own_url: str) -> ASGIApp:
 
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
-        async with review_lifespan(app):
+        async with working(workspace), review_lifespan(app):
             yield
         await workspace.aclose()
 

@@ -56,9 +56,9 @@ async def raw_grade(
         slow = is_slow(rubric.checks)
         checks = await asyncio.to_thread(run_checks, rubric.checks, item) if slow else run_checks(rubric.checks, item)
     except CheckError as failure:
-        return _without_judge(rubric, item, error=Problem(code=failure.code, message=failure.message))
+        return without_judge(rubric, item, error=Problem(code=failure.code, message=failure.message))
     if not rubric.criteria or any(check.required and not check.passed for check in checks):
-        return _without_judge(rubric, item, checks=checks)
+        return without_judge(rubric, item, checks=checks)
     judged = await workspace.bench.grade(
         rubric,
         item,
@@ -75,7 +75,7 @@ def _is_sure(served: Served, stage: Grade) -> bool | None:
     return calibration and is_sure(calibration, served.rubric, stage)
 
 
-def _without_judge(rubric: Rubric, item: Item, **outcome: object) -> Grade:
+def without_judge(rubric: Rubric, item: Item, **outcome: object) -> Grade:
     unscored = CriterionGrade(unscored="error" if "error" in outcome else "check_failed")
     grade = Grade(
         item_id=item.name,

@@ -14,6 +14,7 @@ from judge.core.review import Review
 from judge.core.rubric import Rubric
 from judge.grading.bench import Bench
 from judge.service.batching import Batched
+from judge.service.run_state import RunState
 from judge.settings import Settings
 from judge.store import cache, grades, items, keys, reviews, rubrics
 from judge.store.database import Database
@@ -44,12 +45,14 @@ class Workspace:
         self.bench = Bench(settings, _StoredCache(self.db))
         self.served: dict[tuple[str, str], Served] = {}
         self.grading: dict[tuple[object, ...], asyncio.Task[Grade]] = {}
+        self.runs = RunState(settings, self.db)
         # The queries that every grade needs.
         self.find_key = Batched(self._find_keys)
         self.find_head = Batched(self._find_heads)
         self.save_grade = Batched(self._save_grades)
 
     async def aclose(self) -> None:
+        await self.runs.drain()
         await asyncio.gather(*self.grading.values(), return_exceptions=True)
         await self.bench.aclose()
         self.db.close()

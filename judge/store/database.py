@@ -4,7 +4,7 @@ import sqlite3
 import threading
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext
 from typing import Any, TypeVar
 
 from sqlalchemy import URL, create_engine, event, exc, func, make_url, select
@@ -57,6 +57,15 @@ class Database:
                 session.connection().execute(select(func.pg_advisory_xact_lock(zlib.crc32(lock.encode()))))
             yield session
             session.commit()
+
+    def queue_url(self) -> str:
+        """Where DBOS keeps its queue: a schema of the same PostgreSQL database, or a file beside the SQLite one."""
+        if not self.is_sqlite:
+            return self.url.render_as_string(hide_password=False)
+        # A file has one writer at a time, and grades should not wait for the queue's bookkeeping.
+        with closing(sqlite3.connect(file := f"{self.url.database}.queue", timeout=30)) as connection:
+            connection.execute("PRAGMA journal_mode = WAL")
+        return f"sqlite:///{file}"
 
     def close(self) -> None:
         self.engine.dispose()

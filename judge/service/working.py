@@ -1,0 +1,39 @@
+"""Makes a long-lived process a worker: it shares the runs and schedules of every other on its database."""
+
+import asyncio
+import signal
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager, suppress
+
+from judge.service.schedules import SCHEDULES, Schedule
+from judge.service.workspace import Workspace
+from judge.settings import Settings
+
+
+@asynccontextmanager
+async def working(workspace: Workspace, schedules: Sequence[Schedule] = SCHEDULES) -> AsyncIterator[None]:
+    """For one workspace of a process at a time. On leaving, unfinished work is handed to the other workers."""
+    from judge.service.worker import Worker
+
+    worker = Worker(workspace, asyncio.get_running_loop(), schedules)
+    await asyncio.to_thread(worker.start)
+    try:
+        yield
+    finally:
+        await asyncio.to_thread(worker.stop_dispatching)
+        await workspace.runs.drain()
+        await asyncio.to_thread(worker.stop)
+
+
+async def work_until_stopped(settings: Settings, announce: Callable[[], object]) -> None:
+    stopped = asyncio.Event()
+    with suppress(NotImplementedError):  # On Windows.
+        for number in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(number, stopped.set)
+    workspace = Workspace(settings)
+    try:
+        async with working(workspace):
+            announce()
+            await stopped.wait()
+    finally:
+        await workspace.aclose()
