@@ -16,3 +16,12 @@ def _own_settings(monkeypatch):
     for name in os.environ:
         if name.startswith("JUDGE_"):
             monkeypatch.delenv(name)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI installs every tool, so a skip there means that a test has silently stopped running."""
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"Nothing may be skipped in CI: {report.longrepr}"
+    return report
