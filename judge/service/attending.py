@@ -4,7 +4,6 @@ It joins no queue, so it takes on nobody else's work, and no worker goes on spen
 """
 
 import asyncio
-import logging
 from contextlib import suppress
 from datetime import timedelta
 from functools import partial
@@ -15,7 +14,6 @@ from judge.service.run_chunks import CHUNKS_AT_ONCE, grade_chunk, patiently
 from judge.service.workspace import Workspace
 from judge.store import runs
 
-log = logging.getLogger(__name__)
 LEASE = timedelta(seconds=30)
 
 
@@ -31,9 +29,6 @@ async def _attend(workspace: Workspace, run_id: str, earlier: asyncio.Task[None]
         if earlier:  # Resumed while its last calls were still under way.
             await earlier
         await _grade_pending(workspace, run_id)
-    except Exception:
-        log.exception("Run %s stopped unexpectedly.", run_id)
-        await asyncio.to_thread(_leave, workspace, run_id)
     finally:
         renewing.cancel()
         if workspace.runs.closing:

@@ -19,7 +19,7 @@ class Heartbeat:
         # If this fails, silences are timed afresh: nobody can be heard while the database is down.
         seen_before, self._first_seen = self._first_seen, {}
         self._count += 1
-        with self._db.write(lock="workers") as session:
+        with self._db.write_briefly(lock="workers") as session:
             workers.beat(session, self._worker, self._count)
             moment = time.monotonic()
             first_seen = {beat: seen_before.get(beat, moment) for beat in workers.beats(session).items()}
@@ -29,5 +29,5 @@ class Heartbeat:
         return {worker for worker, _ in first_seen} - dead
 
     def leave(self) -> None:
-        with self._db.write(lock="workers") as session:
+        with self._db.write_briefly(lock="workers") as session:
             workers.remove(session, [self._worker])

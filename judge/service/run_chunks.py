@@ -20,6 +20,7 @@ T = TypeVar("T")
 CHUNKS_AT_ONCE = 3
 """For each run and process. The next chunk is at hand before the last calls of this one end."""
 PAUSE_WITHOUT_DATABASE = 1.0
+_UNEXPECTED = Problem(code="internal", message="Grading failed unexpectedly. The log has the details.")
 _NO_TEXT = Problem(code="no_text", message="The item's text was erased or never given, so it cannot be graded.")
 
 
@@ -27,7 +28,11 @@ async def grade_chunk(workspace: Workspace, run_id: str, start: int, stop: int) 
     task = asyncio.create_task(_Chunk(workspace, run_id).grade(start, stop))
     workspace.runs.chunks.add(task)
     task.add_done_callback(workspace.runs.chunks.discard)
-    await task
+    try:
+        await task
+    except Exception:  # Left running, the run would meet the same fault for ever.
+        log.exception("Run %s stopped unexpectedly.", run_id)
+        await patiently(workspace, lambda: _pause(workspace, run_id, _UNEXPECTED))
 
 
 async def patiently(workspace: Workspace, query: Callable[[], T]) -> T:
@@ -39,7 +44,7 @@ async def patiently(workspace: Workspace, query: Callable[[], T]) -> T:
             await _wait_out(workspace, outage)
 
 
-def pause(workspace: Workspace, run_id: str, reason: Problem) -> None:
+def _pause(workspace: Workspace, run_id: str, reason: Problem) -> None:
     with workspace.db.write() as session:
         runs.pause(runs.get(session, run_id, lock=True), reason)
 
@@ -100,12 +105,11 @@ class _Chunk:
         except Unavailable:
             raise
         except Refusal as refusal:  # Such as a judge that this process is not configured with.
-            await asyncio.to_thread(pause, self._workspace, self._run_id, refusal.problem)
+            await asyncio.to_thread(_pause, self._workspace, self._run_id, refusal.problem)
             return None
         except Exception:
             log.exception("An item of run %s could not be graded.", self._run_id)
-            problem = Problem(code="internal", message="Grading failed unexpectedly. The log has the details.")
-            return without_judge(in_force.rubric, item, error=problem)
+            return without_judge(in_force.rubric, item, error=_UNEXPECTED)
 
 
 async def _wait_out(workspace: Workspace, outage: Unavailable) -> None:

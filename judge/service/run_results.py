@@ -26,7 +26,7 @@ def save_results(db: Database, batch: list[Result]) -> list[bool]:
         by_run[result.run_id].append(result)
     goes_on = {}
     for run_id, results in by_run.items():
-        with db.write() as session:
+        with db.write_briefly() as session:
             row = runs.get(session, run_id, lock=True)
             _store(session, row, results)
             _account(row, [result.grade for result in results])

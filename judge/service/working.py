@@ -12,7 +12,7 @@ from judge.settings import Settings
 
 @asynccontextmanager
 async def working(workspace: Workspace, schedules: Sequence[Schedule] = SCHEDULES) -> AsyncIterator[None]:
-    """For one workspace of a process at a time. On leaving, unfinished work is handed to the other workers."""
+    """For one workspace of a process at a time. On leaving, it grades no more runs, and other workers go on."""
     from judge.service.worker import Worker
 
     worker = Worker(workspace, asyncio.get_running_loop(), schedules)

@@ -28,7 +28,10 @@ class Database:
             self.engine = create_engine(self.url, connect_args=arguments, max_overflow=-1, hide_parameters=True)
             event.listen(self.engine, "connect", _configure_sqlite)
         else:
-            self.engine = create_engine(self.url, connect_args={"connect_timeout": 5}, hide_parameters=True)
+            # The ping replaces connections that a restart of the database has broken.
+            self.engine = create_engine(
+                self.url, connect_args={"connect_timeout": 5}, pool_size=10, pool_pre_ping=True, hide_parameters=True
+            )
         # SQLite's own waiting polls with growing sleeps; threads of one process can queue instead.
         self._one_writer = threading.Lock() if self.is_sqlite else nullcontext()
         with self.write(lock="schema") as session:
@@ -43,7 +46,10 @@ class Database:
         try:
             with Session(self.engine, expire_on_commit=False) as session:
                 yield session
-        except (exc.OperationalError, exc.TimeoutError) as error:
+        except (exc.DBAPIError, exc.TimeoutError) as error:
+            lost = isinstance(error, exc.DBAPIError) and error.connection_invalidated
+            if not (lost or isinstance(error, exc.OperationalError | exc.TimeoutError)):
+                raise
             cause = str(getattr(error, "orig", "all connections are busy")).splitlines()[0]
             raise Unavailable(f"The database is not available: {cause}", code="database_unavailable") from error
 
@@ -53,10 +59,19 @@ class Database:
         with self._one_writer, self.read() as session:
             if self.is_sqlite:
                 session.connection().exec_driver_sql("BEGIN IMMEDIATE")
-            elif lock:
-                session.connection().execute(select(func.pg_advisory_xact_lock(zlib.crc32(lock.encode()))))
+            else:
+                _take_turn(session, lock)
             yield session
             session.commit()
+
+    @contextmanager
+    def write_briefly(self, lock: str | None = None) -> Iterator[Session]:
+        """For locks that every worker needs: PostgreSQL frees them if their holder freezes or its machine vanishes."""
+        with self.write() as session:
+            if not self.is_sqlite:
+                session.connection().exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = '15s'")
+                _take_turn(session, lock)
+            yield session
 
     def queue_url(self) -> str:
         """Where DBOS keeps its queue: a schema of the same PostgreSQL database, or a file beside the SQLite one."""
@@ -83,6 +98,11 @@ def chunks(values: Sequence[T]) -> Iterator[Sequence[T]]:
     """Databases limit how many values one query may hold."""
     for start in range(0, len(values), _VALUES_PER_QUERY):
         yield values[start : start + _VALUES_PER_QUERY]
+
+
+def _take_turn(session: Session, lock: str | None) -> None:
+    if lock:
+        session.connection().execute(select(func.pg_advisory_xact_lock(zlib.crc32(lock.encode()))))
 
 
 def _with_driver(url: str) -> URL:

@@ -31,6 +31,7 @@ class Tally(NamedTuple):
 
 def add(session: Session, graded: Sequence[tuple[int, Grade]], *, imported: bool = False) -> list[Grade]:
     """Store each item's grade. One that only repeats what stands takes that grade's id and adds no row."""
+    _lock_items(session, {item for item, _ in graded})
     standing = current(session, {item for item, _ in graded})
     rows, superseded, kept = [], [], []
     for item, grade in graded:
@@ -100,6 +101,14 @@ def tallies(session: Session, rubric: str, version: str) -> list[Tally]:
     sums = [func.count(), func.count(col(GradeRow.cost_usd)), func.sum(GradeRow.cost_usd)]
     query = select(*kinds).add_columns(*sums).where(col(GradeRow.rubric) == rubric, col(GradeRow.version) == version)
     return [Tally(*row) for row in session.connection().execute(query.group_by(*kinds))]
+
+
+def _lock_items(session: Session, items: Collection[int]) -> None:
+    """Otherwise two processes could each leave a standing grade for one item. SQLite has one writer anyway."""
+    if session.connection().dialect.name != "sqlite":
+        for some in chunks(sorted(items)):
+            query = select(ItemRow.number).where(col(ItemRow.number).in_(some)).order_by(col(ItemRow.number))
+            session.connection().execute(query.with_for_update(key_share=True))
 
 
 def _where(session: Session, *conditions: ColumnElement[bool]) -> list[StoredGrade]:

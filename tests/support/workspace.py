@@ -4,6 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from judge.core.rubric import Rubric
+from tests.support.postgresql import Cluster, binaries
 from tests.support.provider import Provider
 
 JUDGE = "openai/gpt-4o-mini"
@@ -18,6 +19,23 @@ RUBRIC = Rubric.model_validate(
 )
 
 
+def pytest_addoption(parser):
+    parser.addoption("--postgresql", action="store_true", help="give tests a throwaway PostgreSQL in place of SQLite")
+
+
+@pytest.fixture(scope="session")
+def postgresql(request):
+    if not binaries():
+        (pytest.fail if request.config.getoption("postgresql") else pytest.skip)("PostgreSQL is not installed")
+    with Cluster(fsync="off") as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def postgresql_url(postgresql):
+    return postgresql.new_database()
+
+
 @pytest.fixture
 def provider(monkeypatch):
     with Provider() as running:
@@ -27,7 +45,10 @@ def provider(monkeypatch):
 
 
 @pytest.fixture
-def database_url(tmp_path):
+def database_url(request, tmp_path):
+    """An empty database: SQLite or, with --postgresql, PostgreSQL."""
+    if request.config.getoption("postgresql"):
+        return request.getfixturevalue("postgresql_url")
     return f"sqlite:///{tmp_path / 'judge.db'}"
 
 
