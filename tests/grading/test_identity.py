@@ -76,6 +76,15 @@ def test_no_two_models_in_the_table_are_taken_for_one():
         ("azure/prod-gpt4o-eastus", "gpt-4o"),
         ("openai/bot", "Bot"),
         ("gpt-judge", "azure/gpt-judge-2025-01-01"),
+        ("azure/gpt-4o-prod", "azure/gpt-4o-judge-eastus2"),
+        ("azure/gpt-41-mini", "gpt-4.1-mini"),
+        ("azure/gpt4omini", "gpt-4o-mini (2024-07-18)"),
+        ("gemini-flash-latest", "gemini-2.5-flash"),
+        ("openrouter/google/gemini-pro-1.5", "gemini-1.5-pro-002"),
+        ("ollama/mistral-small3.2:24b", "mistralai/Mistral-Small-3.2-24B-Instruct-2506"),
+        ("openai/acme-chat-2026-03-01", "openai:acme-chat"),
+        ("bedrock/us.writer.palmyra-x5-v1:0", "writer/palmyra-x5"),
+        ("ollama/nemotron-4:340b", "nvidia/nemotron-4-340b-instruct"),
     ],
 )
 def test_a_name_that_may_be_the_same_model_counts_as_the_same(one, other):
@@ -83,7 +92,24 @@ def test_a_name_that_may_be_the_same_model_counts_as_the_same(one, other):
 
 
 @pytest.mark.parametrize(
-    "name", ["azure/support-bot", "openai/local", "gemini/private", "human", "philosopher", "", "/"]
+    ("one", "other"),
+    [
+        ("gpt-5.6-sol", "gpt-5.6-luna"),
+        ("gpt-judge", "gpt-4o"),
+        ("bot-v1", "bot-v2"),
+        ("gemini-flash", "gemini-2.5-pro"),
+    ],
+)
+def test_names_that_differ_in_an_unlisted_word_are_two_models(one, other):
+    assert not same_model(identify(one), identify(other))
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("azure/support-bot", "openai/local", "gemini/private", "human", "philosopher", "", "/"),
+        *("titan-support", "acme-command-center", "azure/phi-redactor", "falcon-bot", "claude-proxy/house-model"),
+    ],
 )
 def test_a_private_name_has_no_family(name):
     assert identify(name).family is None
@@ -93,3 +119,8 @@ def test_an_operator_maps_private_names():
     aliases = {"azure/Support-Bot": "staging", "staging": "gpt-4o-2024-08-06", "ping": "pong", "pong": "ping"}
     assert identify("azure/support-bot", aliases) == identify("support-bot", aliases) == ("gpt-4o", "openai")
     assert identify("ping", aliases).family is None
+
+
+def test_an_alias_for_one_host_does_not_rename_another_hosts_model():
+    aliases = {"azure/gpt-4": "gpt-4o"}
+    assert [identify(name, aliases).model for name in ("azure/gpt-4", "openai/gpt-4")] == ["gpt-4o", "gpt-4"]
