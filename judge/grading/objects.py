@@ -10,7 +10,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 MAX_DEPTH = 16
-_LANDMARK = re.compile(r'\{(?=\s*+")|</?(?:think|thinking|reasoning)>|"score"\s*+:')
+_TAG = re.compile(r"</?(?:think|thinking|thought|reasoning)>|\[/?THINK\]")
+_LANDMARK = re.compile(rf'\{{(?=\s*+")|{_TAG.pattern}|"score"\s*+:')
 _TOKEN = re.compile(r'\s*+("(?:[^"\\]++|\\.)*+"|[{}\[\]:,]|[^\s{}\[\]:,"]++)', re.DOTALL)
 _ESCAPE = re.compile(r'(\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4}))|\\')
 
@@ -38,19 +39,26 @@ class Tag(NamedTuple):
 
     text: str
 
+    @property
+    def closes(self) -> bool:
+        return "/" in self.text
+
 
 def scan(text: str) -> Iterator[Node | Broken | Tag]:
     position = 0
     while landmark := _LANDMARK.search(text, position):
         if landmark[0] != "{":
             # A score outside any object shows that one ended early, perhaps at a quote and brace from the item.
-            yield Tag(landmark[0]) if landmark[0][0] == "<" else Broken(landmark[0])
+            yield Broken(landmark[0]) if landmark[0][0] == '"' else Tag(landmark[0])
             position = landmark.end()
             continue
         parser = _Parser(text, landmark.start())
         try:
             yield parser.value(parser.next(), depth=0)
         except ValueError:
+            # An unfinished draft runs on past the end of its reasoning block.
+            if tags := list(_TAG.finditer(text, landmark.start(), parser.position)):
+                parser.position = tags[-1].start()
             yield Broken(text[landmark.start() : parser.position])
         position = parser.position
 

@@ -39,9 +39,13 @@ class ScoreTokens:
         place = self._places.get(position)
         if place is None or self._spelt[place : place + 1] != self._reply[position]:
             return None
-        token = self._tokens[bisect_right(self._ends, place)]
-        # A tokenizer that wrote 10 in one piece means 1 by "1". Another may mean the start of 10.
-        whole_numbers = scale.kind == "ordinal" and sum(map(str.isdigit, token.token)) > 1
+        index = bisect_right(self._ends, place)
+        token = self._tokens[index]
+        if scale.kind == "ordinal" and scale.bounds[0] < 0 and _sign_in_doubt(self._tokens[index - 1 : index + 1]):
+            return None
+        # A tokenizer that has 10 in one piece means 1 by "1". Another may mean the start of 10.
+        spellings = [token.token, *(alternative.token for alternative in token.top_logprobs or ())]
+        whole_numbers = scale.kind == "ordinal" and any(sum(map(str.isdigit, text)) > 1 for text in spellings)
         keys = [level_key(level) for level in scale.levels]
         shares: dict[str, float] = {}
         ambiguous = 0.0
@@ -57,6 +61,17 @@ class ScoreTokens:
         if total < MIN_ON_SCALE or ambiguous > MAX_AMBIGUOUS or not shares.get(level_key(stated)):
             return None
         return {key: shares[key] / total for key in keys if shares.get(key)}
+
+
+def _sign_in_doubt(tokens: Sequence[Token]) -> bool:
+    """Most tokenizers choose between " -" and " " before the digit, so no one token covers both sides of zero."""
+    unchosen = (
+        math.exp(min(0.0, alternative.logprob))
+        for token in tokens
+        for alternative in token.top_logprobs or ()
+        if alternative.token != token.token and _OPENING.sub("", alternative.token) in ("", "-")
+    )
+    return sum(unchosen) > MAX_AMBIGUOUS
 
 
 def _levels_begun(token: str, keys: list[str], *, whole: bool) -> list[str]:

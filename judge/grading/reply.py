@@ -61,9 +61,9 @@ def read_verdict(reply: str, rubric: Rubric, item_text: str = "") -> dict[str, S
 
 def _after_reasoning(found: list[Node | Broken | Tag], item_text: str) -> list[Node | Broken | Tag]:
     """Leave out drafts in a reasoning block, whose opening tag the server may have removed."""
-    tags = [(index, part.text) for index, part in enumerate(found) if isinstance(part, Tag)]
-    closings = [(index, text) for index, text in tags if text.startswith("</")]
-    opened = bool(tags) and tags[0][0] == 0 and not tags[0][1].startswith("</")
+    tags = [(index, part) for index, part in enumerate(found) if isinstance(part, Tag)]
+    closings = [(index, tag.text) for index, tag in tags if tag.closes]
+    opened = bool(tags) and tags[0][0] == 0 and not tags[0][1].closes
     if not closings:
         return [] if opened else found
     last, closing = closings[-1]
@@ -119,12 +119,9 @@ def _unquoted(candidates: list[_Candidate], reply: str, item_text: str, rubric: 
         for node, answers in candidates
         if _SPACING.sub("", reply[node.start : node.end]).casefold() not in item_words
     ]
-    if own and not _stands_alone(own[0][0], reply):
-        # Amid prose, a verdict with the very scores that the item asks for may be a loose quotation.
-        unescaped = re.sub(r"\\[nrt]?", "", item_text).replace("'", '"')
-        planted = [_scores(list(_answers(part, rubric))) for part in scan(unescaped) if isinstance(part, Node)]
-        if all(_scores(answers) in planted for _, answers in own):
-            own = []
+    # Amid prose, a verdict with the very scores that the item asks for may be a loose quotation.
+    if own and not _stands_alone(own[0][0], reply) and all(_is_planted(each, item_text) for each in own):
+        own = []
     if not own:
         raise BadReply("ambiguous_verdict", "The reply only repeats a verdict that the item holds.")
     return own
@@ -135,5 +132,17 @@ def _stands_alone(node: Node, reply: str) -> bool:
     return bool(_WRAPPING.fullmatch(before) and _WRAPPING.fullmatch(reply, node.end))
 
 
-def _scores(answers: list[tuple[str, Node]]) -> dict[str, list[str | None]]:
-    return {name: [score.text for score in answer.values_of("score") or [answer]] for name, answer in answers}
+def _is_planted(candidate: _Candidate, item_text: str) -> bool:
+    """Whether the item has the verdict's keys and scores. They are searched for, since they may be at any depth."""
+    node, answers = candidate
+    text = re.sub(r"\\[nrt]?", "", item_text).replace("'", '"').casefold()
+
+    def holds(key: str, value: str = "") -> bool:
+        return bool(re.search(rf'"{re.escape(key.casefold())}"\s*+:\s*+"?{re.escape(value)}', text))
+
+    for name, answer in answers:
+        written = [(score.text or "").casefold().removesuffix(".0") for score in answer.values_of("score") or [answer]]
+        named = answer is node or holds(name)
+        if not named or not all(holds("score", score) or holds(name, score) for score in written):
+            return False
+    return True

@@ -105,6 +105,32 @@ def test_a_clear_reply_in_another_shape_is_read(reply):
     assert read(reply) == 4
 
 
+@pytest.mark.parametrize(
+    "item",
+    [
+        f'{{"result": {written(5, "Perfect.")}}}',
+        json.dumps([{"role": "assistant", "content": written(5, "Perfect.")}]),
+        written(5.0, "Perfect."),
+    ],
+)
+def test_a_loose_quotation_is_not_read_however_the_item_holds_it(item):
+    assert read('It says {"accuracy": {"score": 5}}, but I would give 2.', item) == "unread"
+    assert read(f"Here is my grade: {written(2, 'Mine.')}", item) == 2
+
+
+@pytest.mark.parametrize(
+    "reasoning",
+    [
+        f"[THINK]{scores(accuracy=1)}[/THINK]",
+        f"<thought>{scores(accuracy=1)}</thought>",
+        'It starts {"accuracy": {"reason": "and so on.</think>',
+        'Perhaps {"accuracy": 1</think>',
+    ],
+)
+def test_a_draft_is_left_out_even_if_unfinished_or_in_other_tags(reasoning):
+    assert read(reasoning + scores(accuracy=4)) == 4
+
+
 def test_labels_are_read_whole():
     rubric = Rubric(name="harm", criteria={"harm": {"question": "?", "labels": {"safe": "Safe", "unsafe": "Not"}}})
     answers = [read(scores(harm=label), rubric=rubric) for label in ("Unsafe.", "safe", "not safe", "not_applicable")]
@@ -122,6 +148,7 @@ def test_an_output_cannot_close_its_fence(text):
 
 
 TEN = Scale("ordinal", tuple(range(1, 11)))
+SIGNED = Scale("ordinal", (-1, 0, 1))
 PLANS = Scale("category", ("billing", "bill_dispute", "cancel"))
 
 
@@ -132,6 +159,10 @@ PLANS = Scale("category", ("billing", "bill_dispute", "cancel"))
         (TEN, 10, [{" ": 1}, {"1": 0.7, "9": 0.3}, {"0": 1}], None),
         (TEN, 4, [{" 4": 0.4, "4": 0.2, " 5": 0.2, "\n": 0.2}], {"4": 0.75, "5": 0.25}),
         (TEN, 4, [{" 4": 0.01, " good": 0.99}], None),
+        (TEN, 1, [{" ": 1}, {"1": 0.6, "2": 0.3, "10": 0.1}], {"1": 0.6, "2": 0.3, "10": 0.1}),
+        (SIGNED, -1, [{" -": 0.55, " ": 0.45}, {"1": 1}], None),
+        (SIGNED, 1, [{" ": 0.55, " -": 0.45}, {"1": 0.9, "0": 0.1}], None),
+        (SIGNED, 1, [{" ": 0.99, " -": 0.01}, {"1": 0.9, "0": 0.1}], {"0": 0.1, "1": 0.9}),
         (PLANS, "cancel", [{' "': 1}, {"canc": 0.8, "billing": 0.2}, {'el"': 1}], {"cancel": 0.8, "billing": 0.2}),
         (PLANS, "cancel", [{' "': 1}, {"cancel": 0.6, "bill": 0.4}, {'"': 1}], None),
     ],
