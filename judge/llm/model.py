@@ -71,13 +71,16 @@ class Model:
     ) -> Outcome[Answer]:
         """Call until `read` accepts a reply; it raises BadReply otherwise. A model's failure is never raised."""
         await self._load()
+        from judge.llm.provider import DISPENSABLE
+
         attempts: list[Attempt] = []
         rejected: set[str] = set()
+        suspected: set[str] = set()
         room = self._room
         while True:
             attempt = Attempt(model=self.name)
             try:
-                answer = read(await self._attempt(attempt, messages, parameters, rejected, room))
+                answer = read(await self._attempt(attempt, messages, parameters, rejected | suspected, room))
             except Failure as failure:
                 attempt.error = failure.problem
                 if not isinstance(failure, Rejected) or failure.sent:
@@ -86,6 +89,8 @@ class Model:
                     return Outcome(None, failure.problem, attempts)
                 if isinstance(failure, Rejected):
                     rejected |= failure.parameters
+                    if len(attempts) == MAX_ATTEMPTS - 1:  # providers name one at a time, and one try is left
+                        suspected = set(DISPENSABLE)
                 elif failure.problem.code == "cut_off":
                     room = min(MAX_ROOM, MORE_ROOM * max(room, parameters.get("max_tokens", 0)))
                 elif isinstance(failure, Trouble):

@@ -26,13 +26,13 @@ litellm.suppress_debug_info = True  # it would print to standard output, among t
 logging.getLogger("LiteLLM").setLevel(logging.CRITICAL)  # it would log providers' errors unredacted
 
 # Parameters that a call can do without, and how providers name them when they object.
-_DISPENSABLE = {
+DISPENSABLE = {
     "temperature": re.compile(r"temperature", re.IGNORECASE),
     "logprobs": re.compile(r"log[ _]?prob", re.IGNORECASE),
     "response_format": re.compile(r"response.?(format|mime)|schema|structured.output|json.mode|grammar", re.IGNORECASE),
     "max_tokens": re.compile(r"max_?(completion_?|output_?)?tokens", re.IGNORECASE),
 }
-_TOO_LONG = re.compile(r"context.(length|size|window)|(prompt|input) is too long", re.IGNORECASE)
+_TOO_LONG = re.compile(r"context.(length|size|window)|(prompt|input) is too long|reduce the length", re.IGNORECASE)
 
 
 async def send(name: str, messages: list[Message], parameters: dict[str, Any], *, seconds: float) -> Completion:
@@ -108,9 +108,8 @@ def _completion(response: Any) -> Completion:
 def _failure(error: Exception, messages: list[Message], parameters: dict[str, Any]) -> Failure:
     prompt = "\n".join(str(message.get("content")) for message in messages)
     escaped = prompt + json.dumps(prompt) + repr(prompt)
-    said = redact(
-        re.sub(r"^(litellm\.\w+: )+", "", str(getattr(error, "message", error))), escaped, parameters.get("api_key")
-    )
+    told = re.sub(r"^(litellm\.\w+: )+|Traceback \(most recent[\s\S]*", "", str(getattr(error, "message", error)))
+    said = redact(told, escaped, parameters.get("api_key"))
     status = getattr(error, "status_code", 500)
 
     if isinstance(error, ContextWindowExceededError) or status == 413 or (status == 400 and _TOO_LONG.search(said)):
@@ -118,7 +117,7 @@ def _failure(error: Exception, messages: list[Message], parameters: dict[str, An
     if isinstance(error, ContentPolicyViolationError):
         return Failure("refused", said)
     unsent = isinstance(error, UnsupportedParamsError)
-    named = {name for name, pattern in _DISPENSABLE.items() if name in parameters and pattern.search(said)}
+    named = {name for name, pattern in DISPENSABLE.items() if name in parameters and pattern.search(said)}
     if named and (unsent or status in (400, 403, 422, 501)):
         return Rejected(named, said, sent=not unsent)
     if status in (401, 403) or re.search(r"api_key client option must be set|Missing credentials", said):

@@ -155,6 +155,21 @@ async def test_rejected_parameters_are_dropped_remembered_and_recorded(provider)
     assert "top_logprobs" not in provider.calls[-1].body
 
 
+async def test_a_model_that_rejects_every_parameter_in_turn_still_grades(provider):
+    provider.respond = rejecting("max_tokens", "temperature", "logprobs", "response_format")
+    bench = bench_of("openai/in-house")
+    grades = [await bench.grade(RUBRIC, Item(output=output)) for output in "abc"]
+    assert [(grade.passed, len(grade.attempts)) for grade in grades] == [(True, MAX_ATTEMPTS), (True, 2), (True, 1)]
+
+
+@pytest.mark.filterwarnings("ignore:Pydantic serializer")
+async def test_a_malformed_response_is_reported_without_a_traceback(provider):
+    provider.respond = lambda call: Reply(raw=b'{"choices": [{"message": {"role": "assistant", "content": 7}}]}')
+    grade = await bench_of().grade(RUBRIC, ITEM)
+    assert_unscored(grade, "provider_error")
+    assert "Traceback" not in grade.error.message
+
+
 @pytest.mark.parametrize("model", ["openai/o3-mini", "openai/gpt-5"])
 async def test_parameters_that_litellm_refuses_cost_no_attempt(provider, model):
     grade = await bench_of(model).grade(RUBRIC, ITEM)
