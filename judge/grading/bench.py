@@ -12,9 +12,11 @@ from judge.core.identity import identify, relation
 from judge.core.item import Item
 from judge.core.rubric import Rubric
 from judge.core.verdict import decide
+from judge.grading.breaker import Breaker, PassedOver, Watched
 from judge.grading.cache import Cache, Cached, Flight, MemoryCache
 from judge.grading.cascade import Cascade, looks_sure
-from judge.grading.cross_model import Eligible, eligible
+from judge.grading.cross_model import Eligible, eligible, producers_of
+from judge.grading.embedded import EmbeddedJudge
 from judge.grading.grades import answered, failed
 from judge.grading.judge import Judge
 from judge.grading.model_judge import ModelJudge
@@ -31,7 +33,8 @@ EMBEDDED = "embedded/"
 REPLY_TOKENS_PER_CRITERION = 60
 _SELF_GRADING = Problem(
     code="self_grading",
-    message="Every judge allowed here wrote this output, and no model grades its own. Add another to JUDGE_MODELS.",
+    message="Every judge allowed here wrote this output, and no model grades its own. Add another to JUDGE_MODELS, "
+    "or, if two models only have similar names, say what each is under [aliases] in judge.toml.",
 )
 
 
@@ -43,7 +46,7 @@ class Bench:
         self._names = tuple(dict.fromkeys(settings.models))
         slots = asyncio.Semaphore(settings.concurrency)
         self._models = {name: Model(name, settings, slots) for name in self._names if not name.startswith(EMBEDDED)}
-        self._embedded: dict[str, Judge] = {}
+        self._breaker = Breaker()
         self._flights: dict[str, Flight] = {}
         self._eligible = lru_cache(maxsize=1024)(partial(eligible, aliases=settings.aliases))
         self._identify = lru_cache(maxsize=1024)(partial(identify, aliases=settings.aliases))
@@ -84,10 +87,21 @@ class Bench:
             return finish(answered(rubric, item, "checks", {}))
         if not names.preferred:
             return finish(failed(rubric, item, "none", _SELF_GRADING))
-        judges = [self._judge(name, rubric, fresh=fresh) for name in names.preferred]
+        # What is compared, or graded again, must not change judge because of how other items fared.
+        down = [] if also_written_by or fresh else self._down(rubric, names)
+
+        def line_up(tier: list[str]) -> list[Judge]:
+            return [
+                self._cache_only(name, rubric) if name in down else self._judge(name, rubric, fresh=fresh)
+                for name in tier
+            ]
+
+        judges = line_up(names.preferred)
         if len(judges) > 1 and rubric.judge.mode != "first":
             judges = [Panel(judges) if rubric.judge.mode == "panel" else Cascade(judges, accepts)]
-        judges += [self._judge(name, rubric, fresh=fresh) for name in names.reserve]
+        judges += line_up(names.reserve)
+        if rubric.judge.mode == "first":  # a cascade's early stage is not trusted alone
+            judges += [self._judge(name, rubric, fresh=fresh) for name in down]
         return finish(await RequiredFields(Cascade(judges)).grade(rubric, item))
 
     def estimate(self, rubric: Rubric, items: Iterable[Item], *, pinned: str | None = None) -> CostEstimate:
@@ -140,30 +154,38 @@ class Bench:
     def _choose(self, rubric: Rubric, item: Item, pinned: str | None, others: Sequence[str]) -> Eligible:
         self.validate(rubric, pinned)
         allowed = (pinned,) if pinned else tuple(dict.fromkeys(rubric.judge.models)) or self._names
-        return self._eligible(allowed, frozenset(filter(None, [*_producers(rubric, item), *others])))
+        return self._eligible(allowed, frozenset(filter(None, [*producers_of(rubric, item), *others])))
+
+    def _down(self, rubric: Rubric, names: Eligible) -> list[str]:
+        """The judges to pass over. A panel needs every member, and a cascade its last stage."""
+        movable = {"first": [*names.preferred, *names.reserve][:-1], "cascade": names.preferred[:-1], "panel": []}
+        return [name for name in movable[rubric.judge.mode] if self._breaker.passes_over(name)]
 
     def _judge(self, name: str, rubric: Rubric, *, fresh: bool) -> Judge:
         judge: Judge
-        setup: Callable[[Rubric], object]
         if model := self._models.get(name):
             samples = rubric.judge.samples
             judge = Sampled(ModelJudge(model, sampling=True), samples) if samples > 1 else ModelJudge(model)
-            setup = lambda _: (samples, model.address, self._settings.aliases.get(name))  # noqa: E731
         else:
-            judge, setup = self._embedded_judge(name), _pass_marks
-        if rubric.compare:
-            judge = BothOrders(judge)
-        return judge if fresh else Cached(judge, self._cache, self._flights, setup)
+            judge = EmbeddedJudge(name)
+        judge = Watched(BothOrders(judge) if rubric.compare else judge, self._breaker)
+        return judge if fresh else Cached(judge, self._cache, self._flights, self._setup(name, rubric))
 
-    def _embedded_judge(self, name: str) -> Judge:
-        if name not in self._embedded:
-            from judge.grading.embedded import EmbeddedJudge
+    def _cache_only(self, name: str, rubric: Rubric) -> Judge:
+        """An item keeps the judge that has answered it before. Its flights are its own, as nobody may share a miss."""
+        return Cached(PassedOver(name), self._cache, {}, self._setup(name, rubric))
 
-            self._embedded[name] = EmbeddedJudge(name, self._settings.home)
-        return self._embedded[name]
+    def _setup(self, name: str, rubric: Rubric) -> object:
+        """All that shapes a judge's answer besides its name and the prompt."""
+        if name not in self._models:
+            return [criterion.requires for criterion in rubric.criteria.values()]  # they decide what it is shown
+        samples = rubric.judge.samples
+        # Whether samples are split depends on the pass marks.
+        marks = [criterion.pass_at for criterion in rubric.criteria.values()] if samples > 1 else None
+        return samples, marks, self._models[name].address, self._settings.aliases.get(name)
 
     def _finish(self, rubric: Rubric, item: Item, grade: Grade, names: list[str]) -> Grade:
-        authors = [self._identify(name) if name else None for name in _producers(rubric, item)]
+        authors = [self._identify(name) if name else None for name in producers_of(rubric, item)]
         members = {name for answer in grade.criteria.values() for name in answer.members or ()} or {grade.judge}
         content_hash = item.content_hash
         facts = {
@@ -175,12 +197,3 @@ class Bench:
             "cost_usd": total_cost(grade.attempts),
         }
         return decide(rubric, grade.model_copy(update=facts))
-
-
-def _producers(rubric: Rubric, item: Item) -> list[str | None]:
-    return [name or rubric.producer for name in ((item.model, item.model_b) if rubric.compare else (item.model,))]
-
-
-def _pass_marks(rubric: Rubric) -> object:
-    """The embedded judge words its own questions, and may use these."""
-    return [criterion.pass_at for criterion in rubric.criteria.values()]

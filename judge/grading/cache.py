@@ -3,7 +3,6 @@
 import asyncio
 import logging
 from collections import OrderedDict
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Protocol
@@ -61,15 +60,13 @@ class Flight:
 class Cached:
     """Failures are shared by those who wait for them, but never kept."""
 
-    def __init__(
-        self, judge: Judge, cache: Cache, flights: dict[str, Flight], setup: Callable[[Rubric], object]
-    ) -> None:
+    def __init__(self, judge: Judge, cache: Cache, flights: dict[str, Flight], setup: object) -> None:
         """`setup` names all that shapes the judge's answer besides its name and its prompt."""
         self.name, self._judge, self._cache, self._flights, self._setup = judge.name, judge, cache, flights, setup
 
     async def grade(self, rubric: Rubric, item: Item) -> Grade:
         shown = shown_fields(item, compare=rubric.compare)
-        key = fingerprint(self.name, self._setup(rubric), prompt_for(rubric).digest, shown)
+        key = fingerprint(self.name, self._setup, prompt_for(rubric).digest, shown)
         if not (flight := self._flights.get(key)):
             flight = self._flights[key] = Flight(asyncio.create_task(self._fetch(key, rubric, item)))
         grade = await asyncio.shield(flight.task)  # a client that gives up will usually ask again

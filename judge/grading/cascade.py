@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from judge.core.errors import Problem
 from judge.core.grade import CriterionGrade, Grade
 from judge.core.item import Item
 from judge.core.rubric import Rubric
@@ -25,7 +26,17 @@ class Cascade:
             asked.append(grade := await stage.grade(rubric, item))
             if stage is not self._stages[-1] and not grade.error and self._accepts(grade):
                 break
-        return on_behalf(asked[-1], asked)
+        return on_behalf(_with_every_cause(asked), asked)
+
+
+def _with_every_cause(asked: list[Grade]) -> Grade:
+    """The last grade. If it is an error, it also says why the judges before it failed, which matters more."""
+    last = asked[-1]
+    causes = {grade.judge: grade.error.message for grade in asked if grade.error}
+    if not last.error or len(causes) == 1:
+        return last
+    message = "\n".join(f"{judge}: {cause}" for judge, cause in causes.items())
+    return last.model_copy(update={"error": Problem(code=last.error.code, message=message)})
 
 
 def looks_sure(rubric: Rubric, grade: Grade) -> bool:

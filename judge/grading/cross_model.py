@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from judge.core.identity import identify, relation, same_model
+from judge.core.item import ItemFacts
+from judge.core.rubric import Rubric
 
 
 class Eligible(NamedTuple):
@@ -11,6 +13,11 @@ class Eligible(NamedTuple):
     """In the operator's order. Of the producers' own families only where there is no other."""
     reserve: list[str]
     """Of the producers' families, for when all the preferred have failed."""
+
+
+def producers_of(rubric: Rubric, item: ItemFacts) -> list[str | None]:
+    """The model behind each output, or None where nobody named it."""
+    return [name or rubric.producer for name in ((item.model, item.model_b) if rubric.compare else (item.model,))]
 
 
 def eligible(judges: tuple[str, ...], producers: frozenset[str], aliases: Mapping[str, str]) -> Eligible:

@@ -9,6 +9,7 @@ from judge.core.identity import identify, relation
 from judge.core.item import ItemFacts
 from judge.core.rubric import Rubric
 from judge.core.scale import Scale, level_key
+from judge.grading.cross_model import producers_of
 from judge.grading.panel import combine
 
 _UNSCORED = CriterionGrade(unscored="error")
@@ -76,7 +77,7 @@ def _answer(scale: Scale, row: ImportedScore) -> CriterionGrade:
 def _grade(
     rubric: Rubric, item: ItemFacts, judge: str, answers: dict[str, CriterionGrade], aliases: Mapping[str, str]
 ) -> Grade:
-    producers = [name or rubric.producer for name in ((item.model, item.model_b) if rubric.compare else (item.model,))]
+    producers = [identify(name, aliases) if name else None for name in producers_of(rubric, item)]
     scored = any(answer.score is not None for answer in answers.values())
     return Grade(
         item_id=item.item_id or "",
@@ -84,9 +85,7 @@ def _grade(
         rubric_version=rubric.version,
         judge=judge,
         criteria=answers,
-        cross_model=relation(
-            identify(judge, aliases), [identify(name, aliases) if name else None for name in producers]
-        ),
+        cross_model=relation(identify(judge, aliases), producers),
         error=None if scored else Problem(code="no_verdict", message="The imported rows hold no score."),
         language=item.language,
     )

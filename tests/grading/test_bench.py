@@ -64,6 +64,13 @@ async def test_the_next_eligible_judge_answers_when_one_fails(provider):
     assert [attempt.model for attempt in grade.attempts] == [CLAUDE, GPT]
 
 
+async def test_when_every_judge_fails_the_error_gives_each_cause(provider):
+    provider.respond = by_model({GPT: fault(401, "Wrong key."), CLAUDE: fault(404, "No such model.")})
+    first, second = (await bench_of(GPT, CLAUDE).grade(RUBRIC, ITEM)).error.message.splitlines()
+    assert (first.partition(":")[0], second.partition(":")[0]) == (GPT, CLAUDE)
+    assert (first.endswith("Wrong key."), second.endswith("No such model.")) == (True, True)
+
+
 @pytest.mark.parametrize("replies", list(itertools.permutations([scores(accuracy=5), fault(401), scores(accuracy=3)])))
 async def test_a_split_panel_needs_review_in_any_order(provider, replies):
     provider.respond = by_model(dict(zip([GPT, CLAUDE, GEMINI], replies, strict=True)))
@@ -126,6 +133,15 @@ async def test_five_samples_are_five_calls(provider):
     assert [call.body["temperature"] for call in provider.calls] == [1] * 5
 
 
+async def test_cached_samples_do_not_hide_a_split_at_a_new_pass_mark(provider):
+    levels = itertools.cycle([4, 5])
+    provider.respond = lambda call: scores(accuracy=next(levels))
+    bench, sampled = bench_of(), RUBRIC.changed(judge={"samples": 2})
+    assert (await bench.grade(sampled, ITEM)).passed
+    stricter = sampled.changed(criteria={"accuracy": ACCURACY | {"pass_at": 5}})
+    assert (await bench.grade(stricter, ITEM)).status == "needs_review"
+
+
 async def test_a_criterion_without_its_required_field_is_reported_and_not_asked(provider):
     grounded = {"question": "Is it grounded?", "requires": ["context"]}
     examples = [{"output": "Shown.", "scores": {"grounded": True, "accuracy": 5}}]
@@ -171,7 +187,8 @@ async def test_an_estimate_is_near_the_bill_and_calls_nothing(provider):
 
 async def test_an_unknown_price_is_null_until_the_operator_gives_one(provider):
     name = "openai/in-house"
-    assert (await bench_of(name).grade(RUBRIC, ITEM)).cost_usd is None
+    unpriced = bench_of(name)
+    assert [(await unpriced.grade(RUBRIC, ITEM)).cost_usd for _ in range(2)] == [None, 0]  # the second is cached
     estimate = bench_of(name, GPT).estimate(PAIR.changed(judge={"mode": "panel"}), [Item(output="A", output_b="B")])
     assert (estimate.calls, estimate.usd, estimate.unpriced) == (4, None, [name])
 
@@ -200,3 +217,13 @@ async def test_an_embedded_judge_gets_both_orders_and_the_cache(monkeypatch):
     bench, item = bench_of("embedded/flan-t5-large"), Item(output="One", output_b="Two")
     first, second = await bench.grade(PAIR, item), await bench.grade(PAIR, item)
     assert (first.criteria["better"].order_flipped, second.cached, shown) == (True, True, ["One", "Two"])
+
+
+async def test_changing_what_the_embedded_judge_is_shown_misses_the_cache(monkeypatch):
+    async def top_marks(self, rubric, item):
+        return answered(rubric, item, self.name, {"accuracy": CriterionGrade(score=5, expected=5)})
+
+    monkeypatch.setattr("judge.grading.embedded.EmbeddedJudge.grade", top_marks)
+    bench, item = bench_of("embedded/flan-t5-large"), Item(output="One", context="Two", reference="Three")
+    narrowed = RUBRIC.changed(criteria={"accuracy": ACCURACY | {"requires": ["context"]}})
+    assert [(await bench.grade(rubric, item)).cached for rubric in (RUBRIC, RUBRIC, narrowed)] == [False, True, False]

@@ -25,8 +25,7 @@ _worker = ThreadPoolExecutor(max_workers=1, thread_name_prefix="embedded-judge")
 
 
 class EmbeddedJudge:
-    def __init__(self, name: str, home: Path | None = None) -> None:
-        """`home` is not used: all data folders share one cache of models."""
+    def __init__(self, name: str) -> None:
         if name not in JUDGES:
             raise BadInput(f"{name!r} is not an embedded judge. In JUDGE_MODELS, use one of {', '.join(JUDGES)}.")
         self.name = name
