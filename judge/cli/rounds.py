@@ -1,8 +1,9 @@
 from datetime import datetime
+from pathlib import Path
 
 import click
 
-from judge.cli.options import json_option, open_client, read_rubric, rubric_option, use_rubric
+from judge.cli.options import FILE, NEW_FILE, json_option, open_client, read_rubric, rubric_option, use_rubric
 
 
 @click.group("round")
@@ -61,6 +62,60 @@ def close(name: str, rubric: str) -> None:
 
     client = open_client()
     say(f"Round {client.close_round(read_rubric(client, rubric).name, name).name} is closed.")
+
+
+@round_.command()
+@click.argument("name")
+@rubric_option
+@json_option
+def progress(name: str, rubric: str, as_json: bool) -> None:
+    """Who has answered how much, and how long it takes."""
+    from judge.cli.terminal import say, table
+
+    client = open_client()
+    found = client.round_progress(read_rubric(client, rubric).name, name)
+    if as_json:
+        say(found.model_dump_json())
+        return
+    say(f"{found.reviewed} of {found.items} reviewed, {found.reviewed_twice} twice, {found.conflicts} in conflict.")
+    if found.without_text or found.unrouted:
+        say(f"{found.without_text} have no text to show, and {found.unrouted} fit no reviewer's tags and languages.")
+    rows = ([r.name, r.answered, r.skipped, r.seconds_per_item and round(r.seconds_per_item)] for r in found.reviewers)
+    table(["reviewer", "answered", "skipped", "seconds each"], rows)
+
+
+@round_.command()
+@click.argument("name")
+@click.argument("file", type=NEW_FILE)
+@rubric_option
+def sheet(name: str, file: Path, rubric: str) -> None:
+    """Write a round to FILE as a blind spreadsheet (xlsx)."""
+    from judge.cli.terminal import say
+
+    if file.suffix.lower() != ".xlsx":
+        raise click.BadParameter("the name must end in .xlsx", param_hint="FILE")
+    if file.exists():
+        raise click.BadParameter("it exists already and may hold answers. Choose another name", param_hint="FILE")
+    client = open_client()
+    file.write_bytes(client.round_sheet(read_rubric(client, rubric).name, name))
+    say(f"Wrote {file}. When it comes back filled in, take it in with `judge round return`.")
+
+
+@round_.command("return")
+@click.argument("file", type=FILE)
+@rubric_option
+@click.option("--reviewer", help="Outranks the name written in the sheet.")
+def return_sheet(file: Path, rubric: str, reviewer: str | None) -> None:
+    """Take in the answers of a filled spreadsheet."""
+    from judge.cli.terminal import say
+
+    client = open_client()
+    back = client.return_sheet(
+        read_rubric(client, rubric).name, file.read_bytes(), file_name=file.name, reviewer=reviewer
+    )
+    say(f"Round {back.round_name}: {back.rows} new answers from {back.reviewer}, who has done {back.items} items.")
+    if back.left_out:
+        say(f"{back.left_out} do not count in the round: it had closed, or the judge's answer had been shown.")
 
 
 COMMANDS = [round_]

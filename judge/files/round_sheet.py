@@ -71,6 +71,12 @@ def write_sheet(rubric: Rubric, round_id: str, items: Sequence[Item]) -> bytes:
     return layout.draw(rubric, rows, [stamp.model_dump_json(), *marks])
 
 
+def round_of_sheet(file: File) -> str:
+    """The id of the round that it was made for, which says which rubric version to read it with."""
+    with open_bytes(file) as stream, open_workbook(file, stream) as workbook:
+        return _read_stamp(file, workbook).round_id
+
+
 def read_sheet(file: File, rubric: Rubric, reviewer: str | None = None) -> FilledSheet:
     """`reviewer` outranks the name in the sheet. Questions left empty are not answers."""
     with open_bytes(file) as stream, open_workbook(file, stream) as workbook:

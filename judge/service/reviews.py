@@ -1,11 +1,11 @@
 """Taking reviews in, and reading them back."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from sqlmodel import Session
 
 from judge.core.base import now
-from judge.core.errors import BadInput
+from judge.core.errors import BadInput, Forbidden
 from judge.core.key import Key
 from judge.core.page import Added, Page
 from judge.core.review import NewReview, Review
@@ -13,8 +13,11 @@ from judge.core.rubric import Rubric
 from judge.service.lookup import the_item
 from judge.service.rubrics import served
 from judge.service.workspace import Workspace
-from judge.store import items, keys, reviews, rounds
+from judge.store import items, keys, reviewing, reviews, rounds
 from judge.store.items import StoredItem
+
+Answers = Sequence[tuple[int, Review]]
+"""Each beside its item's number."""
 
 
 def add_reviews(workspace: Workspace, actor: Key, rubric_name: str, given: Sequence[NewReview]) -> Added:
@@ -22,21 +25,29 @@ def add_reviews(workspace: Workspace, actor: Key, rubric_name: str, given: Seque
     rubric = served(workspace, rubric_name).rubric
     with workspace.db.write() as session:
         known = items.named(session, rubric_name, {each.item_id for each in given})
-        answers = [(the_item(known.get(each.item_id, []), each.item_id, each.content_hash), each) for each in given]
-        append(session, actor, rubric, answers)
-    return Added(rows=len(given), items=len({stored.number for stored, _ in answers}))
+        if actor.role == "reviewer":
+            _refuse_items_not_given(session, actor, known, given)
+        found = [(the_item(known.get(each.item_id, []), each.item_id, each.content_hash), each) for each in given]
+        answers = [(stored.number, checked(rubric, stored, each, actor)) for stored, each in found]
+        reviews.add(session, rubric, _placed(session, answers, sampled=True))
+    return Added(rows=len(given), items=len({number for number, _ in answers}))
 
 
-def append(session: Session, actor: Key, rubric: Rubric, answers: Sequence[tuple[StoredItem, NewReview]]) -> None:
-    """A blind human answer for an item of an open round counts in that round."""
-    open_rounds = rounds.open_round_of(session, {stored.number for stored, _ in answers})
-    checked = []
-    for stored, given in answers:
-        review = _checked(rubric, stored, given, actor)
-        if review.blind and review.by == "human":
-            review.round_id = open_rounds.get(stored.number)
-        checked.append((stored.number, review))
-    reviews.add(session, rubric, checked)
+def append_changes(session: Session, rubric: Rubric, answers: Answers, *, sampled: bool = True) -> list[Review]:
+    """Append the answers that are not already their reviewer's last word, and give those."""
+    standing = {
+        (number, review.reviewer, review.criterion): review
+        for number, given in reviews.applying(session, rubric, {number for number, _ in answers}).items()
+        for review in given
+        if not review.settles
+    }
+    changes = [
+        (number, review)
+        for number, review in _placed(session, answers, sampled=sampled)
+        if not _repeats(review, standing.get((number, review.reviewer, review.criterion)))
+    ]
+    reviews.add(session, rubric, changes)
+    return [review for _, review in changes]
 
 
 def list_reviews(workspace: Workspace, rubric: str, after: int | None, limit: int) -> Page[Review]:
@@ -67,7 +78,7 @@ def confirm_carry_over(workspace: Workspace, actor: Key, rubric_name: str, crite
     return Added(rows=sum(waiting.values()), items=len(carried))
 
 
-def _checked(rubric: Rubric, item: StoredItem, given: NewReview, actor: Key) -> Review:
+def checked(rubric: Rubric, item: StoredItem, given: NewReview, actor: Key) -> Review:
     scale = rubric.scale_of(given.criterion)
     try:
         score = None if given.score is None else scale.read(given.score)
@@ -78,3 +89,37 @@ def _checked(rubric: Rubric, item: StoredItem, given: NewReview, actor: Key) -> 
     reviewer = actor.name if actor.role == "reviewer" else given.reviewer or actor.name
     filled = {"content_hash": item.content_hash, "reviewer": reviewer, "score": score, "created_at": now()}
     return Review.model_validate(given.model_dump() | filled)
+
+
+def _placed(session: Session, answers: Answers, *, sampled: bool) -> Answers:
+    """A blind human answer for an item of an open round counts in it. Nobody is blind to what they were shown."""
+    numbers = {number for number, _ in answers}
+    open_rounds = rounds.open_round_of(session, numbers) if sampled else {}
+    revealed = reviewing.revealed(session, numbers)
+    for number, review in answers:
+        review.blind = review.blind and (number, review.reviewer) not in revealed
+        if review.blind and review.by == "human":
+            review.round_id = open_rounds.get(number)
+    return answers
+
+
+def _repeats(new: Review, old: Review | None) -> bool:
+    said = {"score", "skipped", "critique", "by"}
+    return bool(
+        old and new.model_dump(include=said) == old.model_dump(include=said) and new.round_id in (None, old.round_id)
+    )
+
+
+def _refuse_items_not_given(
+    session: Session, reviewer: Key, known: Mapping[str, list[StoredItem]], given: Sequence[NewReview]
+) -> None:
+    """A person's answer overrules the judge, so a reviewer may not give one for any item that they can name."""
+    numbers = {stored.number for namesakes in known.values() for stored in namesakes}
+    handed = reviewing.tasks_on(session, numbers)
+    allowed = rounds.open_round_of(session, numbers).keys() | {
+        number for number, tasks in handed.items() if any(task.reviewer == reviewer.name for task in tasks)
+    }
+    for each in given:
+        meant = (stored for stored in known.get(each.item_id, []) if each.content_hash in (None, stored.content_hash))
+        if not any(stored.number in allowed for stored in meant):
+            raise Forbidden(f"The item {each.item_id!r} is in no open round and was not handed to you.")

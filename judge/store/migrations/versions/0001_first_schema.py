@@ -53,6 +53,14 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("name"),
     )
     op.create_table(
+        "sifts",
+        sa.Column("rubric", sa.String(), nullable=False),
+        sa.Column("block", sa.Integer(), nullable=False),
+        sa.Column("basis", sa.String(), nullable=False),
+        sa.Column("items", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("rubric", "block"),
+    )
+    op.create_table(
         "suite_runs",
         sa.Column("number", ROW_NUMBER, nullable=False),
         sa.Column("id", sa.String(), nullable=False),
@@ -73,6 +81,21 @@ def upgrade() -> None:
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("beats", sa.Integer(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_table(
+        "announcements",
+        sa.Column("number", ROW_NUMBER, nullable=False),
+        sa.Column("rubric", sa.String(), nullable=False),
+        sa.Column("event", sa.String(), nullable=False),
+        sa.Column("text", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("sent", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["rubric"],
+            ["rubrics.name"],
+        ),
+        sa.PrimaryKeyConstraint("number"),
+        sa.UniqueConstraint("rubric", "event", name="one_announcement_per_event"),
     )
     op.create_table(
         "calibrations",
@@ -104,6 +127,21 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("rubric", "criterion", "old_wording", "new_wording"),
     )
     op.create_table(
+        "findings",
+        sa.Column("number", ROW_NUMBER, nullable=False),
+        sa.Column("rubric", sa.String(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("version", sa.String(), nullable=False),
+        sa.Column("judge", sa.String(), nullable=False),
+        sa.Column("body", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["rubric"],
+            ["rubrics.name"],
+        ),
+        sa.PrimaryKeyConstraint("number"),
+    )
+    op.create_index("findings_by_subject", "findings", ["rubric", "kind", "version", "judge"], unique=False)
+    op.create_table(
         "items",
         sa.Column("number", ROW_NUMBER, nullable=False),
         sa.Column("rubric", sa.String(), nullable=False),
@@ -121,6 +159,22 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("number"),
         sa.UniqueConstraint("rubric", "item_id", "content_hash", name="one_item_per_id_and_content"),
     )
+    op.create_table(
+        "jobs",
+        sa.Column("number", ROW_NUMBER, nullable=False),
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("rubric", sa.String(), nullable=False),
+        sa.Column("request", sa.String(), nullable=False),
+        sa.Column("held_until", sa.DateTime(), nullable=True),
+        sa.Column("body", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["rubric"],
+            ["rubrics.name"],
+        ),
+        sa.PrimaryKeyConstraint("number"),
+        sa.UniqueConstraint("id"),
+    )
+    op.create_index(op.f("ix_jobs_rubric"), "jobs", ["rubric"], unique=False)
     op.create_table(
         "rounds",
         sa.Column("number", ROW_NUMBER, nullable=False),
@@ -176,6 +230,20 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_runs_status"), "runs", ["status"], unique=False)
     op.create_table(
+        "trials",
+        sa.Column("number", ROW_NUMBER, nullable=False),
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("rubric", sa.String(), nullable=False),
+        sa.Column("body", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["rubric"],
+            ["rubrics.name"],
+        ),
+        sa.PrimaryKeyConstraint("number"),
+        sa.UniqueConstraint("id"),
+    )
+    op.create_index(op.f("ix_trials_rubric"), "trials", ["rubric"], unique=False)
+    op.create_table(
         "draws",
         sa.Column("item", ROW_NUMBER, nullable=False),
         sa.Column("round_id", sa.String(), nullable=False),
@@ -191,6 +259,23 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("item"),
     )
     op.create_index(op.f("ix_draws_round_id"), "draws", ["round_id"], unique=False)
+    op.create_table(
+        "flags",
+        sa.Column("number", ROW_NUMBER, nullable=False),
+        sa.Column("item", ROW_NUMBER, nullable=False),
+        sa.Column("rubric", sa.String(), nullable=False),
+        sa.Column("note", sa.String(), nullable=True),
+        sa.Column("flagged_by", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("answered", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["item"],
+            ["items.number"],
+        ),
+        sa.PrimaryKeyConstraint("number"),
+    )
+    op.create_index("flags_waiting", "flags", ["rubric", "answered"], unique=False)
+    op.create_index(op.f("ix_flags_item"), "flags", ["item"], unique=False)
     op.create_table(
         "grades",
         sa.Column("number", ROW_NUMBER, nullable=False),
@@ -220,6 +305,25 @@ def upgrade() -> None:
         unique=False,
     )
     op.create_index(op.f("ix_grades_item"), "grades", ["item"], unique=False)
+    op.create_table(
+        "outcomes",
+        sa.Column("item", ROW_NUMBER, nullable=False),
+        sa.Column("signal", sa.String(), nullable=False),
+        sa.Column("rubric", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["item"], ["items.number"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("item", "signal"),
+    )
+    op.create_index(op.f("ix_outcomes_rubric"), "outcomes", ["rubric"], unique=False)
+    op.create_table(
+        "reveals",
+        sa.Column("item", ROW_NUMBER, nullable=False),
+        sa.Column("reviewer", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["item"],
+            ["items.number"],
+        ),
+        sa.PrimaryKeyConstraint("item", "reviewer"),
+    )
     op.create_table(
         "reviews",
         sa.Column("number", ROW_NUMBER, nullable=False),
@@ -258,3 +362,22 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("run", "position"),
     )
     op.create_index("run_items_by_state", "run_items", ["run", "state", "position"], unique=False)
+    op.create_table(
+        "tasks",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("item", ROW_NUMBER, nullable=False),
+        sa.Column("rubric", sa.String(), nullable=False),
+        sa.Column("version", sa.String(), nullable=False),
+        sa.Column("pool", sa.String(), nullable=False),
+        sa.Column("reviewer", sa.String(), nullable=False),
+        sa.Column("swapped", sa.Boolean(), nullable=False),
+        sa.Column("state", sa.String(), nullable=False),
+        sa.Column("since", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["item"],
+            ["items.number"],
+        ),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index(op.f("ix_tasks_item"), "tasks", ["item"], unique=False)
+    op.create_index("tasks_of_pool", "tasks", ["rubric", "pool", "reviewer"], unique=False)

@@ -1,0 +1,1 @@
+"""Handing items to reviewers, and all that follows from their answers."""
