@@ -35,7 +35,9 @@ def install(api: FastAPI) -> None:
 
     @api.exception_handler(RequestValidationError)
     async def invalid(_: Request, error: RequestValidationError) -> JSONResponse:
-        faults = (describe_field(tuple(each["loc"][1:] or each["loc"]), each["msg"]) for each in error.errors()[:5])
+        if isinstance(error.body, bytes) and error.body:  # FastAPI left it unparsed, as with `curl -d` alone.
+            return refusal_response(BadInput("Send the body as JSON, with `Content-Type: application/json`."))
+        faults = map(_fault, error.errors()[:5])
         return refusal_response(BadInput("; ".join(faults).encode(errors="replace").decode()))
 
     @api.exception_handler(HTTPException)
@@ -46,6 +48,12 @@ def install(api: FastAPI) -> None:
     @api.exception_handler(Exception)
     async def crashed(_: Request, error: Exception) -> JSONResponse:
         return refusal_response(Refusal("The server failed unexpectedly. Its log has the details."))
+
+
+def _fault(detail: Mapping[str, Any]) -> str:
+    if detail["type"] == "json_invalid":
+        return f"The body is not JSON: {detail['ctx']['error']} at character {detail['loc'][-1]}."
+    return describe_field(tuple(detail["loc"][1:] or detail["loc"]), detail["msg"])
 
 
 def _response(status: int, problem: Problem, headers: Mapping[str, str] | None) -> JSONResponse:

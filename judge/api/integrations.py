@@ -1,3 +1,9 @@
+"""What other tools call: promptfoo's hooks, exports, and the API's own description."""
+
 from fastapi import APIRouter
 
-router = APIRouter(tags=["Integrations"])
+from judge.api import exports, promptfoo, reference
+
+router = APIRouter()
+for _area in (promptfoo, exports, reference):
+    router.include_router(_area.router)

@@ -1,19 +1,23 @@
 """How one async method serves both clients, with its signature kept for type checkers."""
 
+from __future__ import annotations
+
 import asyncio
 import functools
 import os
 import threading
 from collections.abc import Callable, Coroutine
-from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, overload
-
-import httpx
+from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, TypeVar, overload
 
 from judge import DEFAULT_PORT
 from judge.client.http import Http
 
+if TYPE_CHECKING:
+    import httpx
+
 P = ParamSpec("P")
 T = TypeVar("T")
+_THREAD = "judge-client"
 
 
 class Calls:
@@ -53,6 +57,9 @@ def wait_for(work: Coroutine[Any, Any, T]) -> T:
     """Run on the loop that all blocking clients share, where their connections live."""
     with _starting:
         loop = _background_loop(os.getpid())
+    if threading.current_thread().name == _THREAD:
+        work.close()
+        raise RuntimeError("A blocking client would wait for itself here. In async code, use AsyncClient.")
     future = asyncio.run_coroutine_threadsafe(work, loop)
     try:
         return future.result()
@@ -67,5 +74,5 @@ _starting = threading.Lock()
 def _background_loop(process_id: int) -> asyncio.AbstractEventLoop:
     """One for each process, since a forked child does not inherit the thread."""
     loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, name="judge-client", daemon=True).start()
+    threading.Thread(target=loop.run_forever, name=_THREAD, daemon=True).start()
     return loop

@@ -1,18 +1,22 @@
 """Requests, safe retries, paging, and refusals turned back into exceptions."""
 
+from __future__ import annotations
+
 import asyncio
 import functools
-from collections.abc import Mapping
-from typing import Any, TypeVar
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import quote
 
-import httpx
 from pydantic import TypeAdapter
-from pydantic_core import to_json
+from pydantic_core import PydanticSerializationError, to_json
 
 from judge.core.base import new_id
 from judge.core.errors import BadInput, Refusal, Unavailable
 from judge.core.page import MAX_PAGE, Page
+
+if TYPE_CHECKING:
+    import httpx  # Imported on use: it loads its own command line, with rich and click.
 
 T = TypeVar("T")
 _PAUSES = (0.25, 1.0, 3.0, None)
@@ -26,20 +30,29 @@ def path(*segments: str) -> str:
 
 class Http:
     def __init__(self, url: str, key: str | None, transport: httpx.AsyncBaseTransport | None) -> None:
+        import httpx
+
         if not url.startswith(("http://", "https://")):
             raise BadInput("The server's address (JUDGE_URL) must start with http:// or https://.")
+        if key and not (key.strip().isascii() and key.strip().isprintable()):
+            raise BadInput("The key (JUDGE_API_KEY) holds a character that no key has. Copy it again.")
         self.transport = transport
         self._client = httpx.AsyncClient(
             base_url=url.rstrip("/").removesuffix("/v1"),
-            headers={"Authorization": f"Bearer {key.strip()}"} if key else {},
+            headers={"Authorization": f"Bearer {key.strip()}"} if key and key.strip() else {},
             # The server bounds the judge's time; a grade may rightly take minutes.
             timeout=httpx.Timeout(900, connect=10, pool=None),
             transport=transport,
         )
 
     async def call(self, method: str, url: str, answer: type[T], body: object = None, **query: object) -> T:
-        content = None if body is None else to_json(body, exclude_none=False, by_alias=True)
+        try:
+            content = None if body is None else to_json(body, exclude_none=False, by_alias=True)
+        except PydanticSerializationError as error:
+            raise BadInput(f"Only text and JSON values can be sent. {error}") from None
         response = await self.send(method, url, content, query)
+        if "json" not in response.headers.get("Content-Type", ""):
+            raise Unavailable(f"The server answered {response.status_code} with no JSON. Check JUDGE_URL.")
         return _reader(answer).validate_json(response.content)  # type: ignore[arg-type, no-any-return]
 
     async def everything(self, url: str, entry: type[T], **query: object) -> list[T]:
@@ -52,17 +65,41 @@ class Http:
             if (cursor := page.next_cursor) is None:
                 return found
 
+    async def download(self, url: str, write: Callable[[bytes], object], **query: object) -> None:
+        """Not retried once it has begun, since part of it has been written."""
+        import httpx
+
+        response = await self.send("GET", url, query=query, stream=True)
+        try:
+            async for chunk in response.aiter_bytes():
+                write(chunk)
+        except httpx.TransportError as error:
+            raise Unavailable("The download broke off and is incomplete. Try again.", code="incomplete") from error
+        finally:
+            await response.aclose()
+
     async def send(
-        self, method: str, url: str, content: bytes | None = None, query: Mapping[str, Any] | None = None
+        self,
+        method: str,
+        url: str,
+        content: bytes | None = None,
+        query: Mapping[str, Any] | None = None,
+        *,
+        stream: bool = False,
     ) -> httpx.Response:
+        import httpx
+
         headers = {"Content-Type": "application/json"}
         if method == "POST" and url != "/v1/grade":
             # Makes a repeat harmless. Grading needs none: a repeated item is not counted or paid for twice.
             headers["Idempotency-Key"] = new_id()
         params = {name: value for name, value in (query or {}).items() if value is not None}
+        request = self._client.build_request(method, url, content=content, params=params, headers=headers)
         for pause in _PAUSES:
             try:
-                response = await self._client.request(method, url, content=content, params=params, headers=headers)
+                response = await self._client.send(request, stream=stream)
+                if not response.is_success:
+                    await response.aread()
             except httpx.TransportError as error:
                 if pause is None:
                     address = self._client.base_url.copy_with(userinfo=b"")
