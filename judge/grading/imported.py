@@ -66,6 +66,8 @@ def _answer(scale: Scale, row: ImportedScore) -> CriterionGrade:
     probabilities = None
     if row.probabilities and (total := sum(row.probabilities.values())):
         probabilities = {level_key(scale.read(level)): share / total for level, share in row.probabilities.items()}
+        if len(probabilities) < len(row.probabilities):
+            raise ValueError("probabilities gives one level twice, in different spellings")
     expected = None
     if scale.numeric:
         expected = scale.expected(probabilities) if probabilities else scale.number(score)
