@@ -40,6 +40,10 @@ class Settings(BaseSettings):
     admin_key: SecretStr | None = None
     public_url: str | None = None
     webhook_url: SecretStr | None = None
+    weekly: bool = True
+    """Whether a server opens and closes rounds by itself."""
+    weekly_judge_calls: int = Field(300, ge=0)
+    """The most that the drift check and the open trials may spend, unasked, on one closed round."""
 
     models: Annotated[list[str], NoDecode] = Field([EMBEDDED_JUDGE], min_length=1)
     model: dict[str, ModelSettings] = {}

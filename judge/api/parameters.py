@@ -1,6 +1,6 @@
 """What routes ask for: the workspace, a caller with a role, a rubric's name, a page."""
 
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, TypeVar
 
 from fastapi import Depends, Path, Query, Request
 from fastapi.security import HTTPBearer

@@ -133,10 +133,13 @@ def worker() -> None:
     """Share the runs and schedules of the servers on JUDGE_DATABASE_URL, without serving requests."""
     import asyncio
 
+    from judge.server.logs import configure_logs
     from judge.service.working import work_until_stopped
     from judge.settings import load_settings
 
-    asyncio.run(work_until_stopped(load_settings(), lambda: click.echo("Working. Stop with Ctrl+C.", err=True)))
+    settings = load_settings()
+    configure_logs(settings.log_level)
+    asyncio.run(work_until_stopped(settings, lambda: click.echo("Working. Stop with Ctrl+C.", err=True)))
 
 
 COMMANDS = [grade, regrade, run_, worker]

@@ -1,3 +1,5 @@
+import sys
+
 import click
 
 from judge import DEFAULT_PORT
@@ -13,13 +15,14 @@ def serve(host: str, port: int) -> None:
     from judge.server import run
     from judge.settings import load_settings
 
-    run.serve(load_settings(), host, port, announce)
+    # Output that is not a terminal is somebody's log, where a link that signs an owner in must not go.
+    run.serve(load_settings(), host, port, announce, signed_in=sys.stdout.isatty())
 
 
 def announce(link: str, admin_key: str | None) -> None:
     if admin_key:
         click.echo(f"Admin key for the API, shown only this once: {admin_key}")
-    click.echo(f"Sign in (this link lasts 12 hours): {link}")
+    click.echo(f"Sign in ({'this link lasts 12 hours' if '#' in link else 'with the admin key'}): {link}")
 
 
 COMMANDS = [serve]

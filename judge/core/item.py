@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from judge.core.base import Given, Moment, Name, fingerprint
+from judge.core.limits import MAX_FIELD, MB
 
 MAX_NESTING = 32
 TEXT_FIELDS = ("input", "output", "output_b", "context", "reference")
@@ -23,9 +24,11 @@ def _plain_json(value: Any) -> Any:
     if not _nesting_within(value, MAX_NESTING):
         raise ValueError(f"nested more than {MAX_NESTING} deep")
     try:
-        (value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, allow_nan=False)).encode()
+        text = (value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, allow_nan=False)).encode()
     except (TypeError, ValueError):
         raise ValueError("must be valid Unicode text or JSON, without NaN") from None
+    if len(text) > MAX_FIELD:
+        raise ValueError(f"must be at most {MAX_FIELD // MB} MB")
     return value
 
 

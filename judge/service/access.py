@@ -6,14 +6,16 @@ import secrets
 from datetime import timedelta
 
 from judge.core.base import new_id, now
-from judge.core.errors import NotFound, Unauthorized, Unavailable
+from judge.core.errors import BadInput, NotFound, Unauthorized, Unavailable
 from judge.core.key import Change, IssuedKey, Key, NewKey
 from judge.language import normalise_language
 from judge.service.workspace import Workspace
+from judge.settings import Settings
 from judge.store import keys
 
 OWNER = Key(id="admin", name="owner", role="owner")
 _START_UP_LINK_LASTS = timedelta(hours=12)
+_SHORTEST_ADMIN_KEY = 16
 
 
 async def authenticate(workspace: Workspace, secret: str | None) -> Key:
@@ -56,8 +58,16 @@ def first_admin_key(workspace: Workspace) -> IssuedKey | None:
     return issue_key(workspace, OWNER, NewKey(name=OWNER.name, role="owner"))
 
 
+def require_strong_admin_key(settings: Settings) -> None:
+    if settings.admin_key and len(settings.admin_key.get_secret_value()) < _SHORTEST_ADMIN_KEY:
+        raise BadInput(
+            f"JUDGE_ADMIN_KEY needs at least {_SHORTEST_ADMIN_KEY} characters on a server that other machines can "
+            "reach. Make one with `openssl rand -hex 24`, or leave it unset."
+        )
+
+
 def start_up_link(workspace: Workspace) -> str:
-    """Printed at every start, and so short-lived."""
+    """Shown at every start in a terminal, and so short-lived."""
     return issue_key(workspace, OWNER, NewKey(name=OWNER.name, role="owner"), _START_UP_LINK_LASTS).link
 
 

@@ -9,6 +9,7 @@ from judge import DEFAULT_PORT
 from judge.core.calibration import Calibration
 from judge.core.grade import Grade
 from judge.core.item import Item
+from judge.core.job import Job
 from judge.core.key import Key
 from judge.core.review import Review
 from judge.core.rubric import Rubric
@@ -41,17 +42,21 @@ class Workspace:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.base_url = (settings.public_url or f"http://127.0.0.1:{DEFAULT_PORT}").rstrip("/")
-        self.db = Database(_database_url(settings))
+        self.db = Database(database_url(settings))
         self.bench = Bench(settings, _StoredCache(self.db))
         self.served: dict[tuple[str, str], Served] = {}
         self.grading: dict[tuple[object, ...], asyncio.Task[Grade]] = {}
         self.runs = RunState(settings, self.db)
+        self.jobs: set[asyncio.Task[Job]] = set()
         # The queries that every grade needs.
         self.find_key = Batched(self._find_keys)
         self.find_head = Batched(self._find_heads)
         self.save_grade = Batched(self._save_grades)
 
     async def aclose(self) -> None:
+        for job in self.jobs:
+            job.cancel()
+        await asyncio.gather(*self.jobs, return_exceptions=True)
         await self.runs.drain()
         await asyncio.gather(*self.grading.values(), return_exceptions=True)
         await self.bench.aclose()
@@ -108,7 +113,7 @@ class _StoredCache:
         return [None] * len(entries)
 
 
-def _database_url(settings: Settings) -> str:
+def database_url(settings: Settings) -> str:
     if settings.database_url:
         return settings.database_url.get_secret_value()
     if not settings.home.exists():

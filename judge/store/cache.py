@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlmodel import Session, col, select
+from sqlmodel import Session, col, delete, select
 
 from judge.store.database import chunks, insert_new
 from judge.store.tables.grading import CacheRow
@@ -19,3 +19,8 @@ def get(session: Session, keys: Sequence[str]) -> list[str | None]:
 def put(session: Session, entries: Sequence[tuple[str, str, str]]) -> None:
     rows = [{"key": key, "body": body, "text_hash": text_hash} for key, body, text_hash in sorted(entries)]
     insert_new(session, CacheRow, rows)
+
+
+def forget(session: Session, text_hashes: Sequence[str]) -> None:
+    for some in chunks(text_hashes):
+        session.exec(delete(CacheRow).where(col(CacheRow.text_hash).in_(some)))

@@ -7,8 +7,11 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, func
 from sqlmodel import Session, col, select, update
 
+from judge.core.erasure import without_reasons
 from judge.core.grade import Grade
+from judge.store import cache
 from judge.store.database import chunks, insert_new
+from judge.store.items import erased_among
 from judge.store.tables.grading import GradeRow, ItemRow
 
 
@@ -33,6 +36,8 @@ def add(session: Session, graded: Sequence[tuple[int, Grade]], *, imported: bool
     """Store each item's grade. One that only repeats what stands takes that grade's id and adds no row."""
     _lock_items(session, {item for item, _ in graded})
     standing = current(session, {item for item, _ in graded})
+    erased = erased_among(session, {item for item, _ in graded})
+    cache.forget(session, list(erased.values()))
     rows, superseded, kept = [], [], []
     for item, grade in graded:
         peers = [other for other in standing.get(item, []) if other.grade.rubric_version == grade.rubric_version]
@@ -46,7 +51,10 @@ def add(session: Session, graded: Sequence[tuple[int, Grade]], *, imported: bool
             superseded += replaced
             others = [other for other in standing.get(item, []) if other.grade.id not in replaced]
             standing[item] = [*others, StoredGrade(0, item, imported, grade)]
-        rows.append(_row(item, grade) | {"imported": imported, "superseded": not stands})
+        rows.append(
+            as_row(item, without_reasons(grade) if item in erased else grade)
+            | {"imported": imported, "superseded": not stands}
+        )
         kept.append(grade)
     insert_new(session, GradeRow, rows)
     for some in chunks(superseded):
@@ -129,7 +137,7 @@ def _replaces(new: Grade, imported: bool, old: StoredGrade) -> bool:
     return old.grade.error is not None or old.grade.judge == new.judge or (imported and old.imported)
 
 
-def _row(item: int, grade: Grade) -> dict[str, object]:
+def as_row(item: int, grade: Grade) -> dict[str, object]:
     return {
         "id": grade.id,
         "item": item,

@@ -14,6 +14,8 @@ from judge.store.database import chunks, insert_new
 from judge.store.tables.grading import ItemRow, TextRow
 
 _FACTS = set(ItemFacts.model_fields) - {"source"}
+ERASED = "erased:"
+"""Put before an erased item's `text_hash`. It stays erased if it is sent again, or was being graded just then."""
 
 
 class StoredItem(NamedTuple):
@@ -100,6 +102,15 @@ def with_text(session: Session, numbers: Collection[int]) -> dict[int, Item]:
         for stored in stored_items
         if (body := bodies.get(stored.text_hash))
     }
+
+
+def erased_among(session: Session, numbers: Collection[int]) -> dict[int, str]:
+    """Those of these items that have been erased, with the hash that their text had."""
+    is_erased = col(ItemRow.text_hash).startswith(ERASED)
+    found = (
+        item for some in chunks(list(numbers)) for item in _where(session, col(ItemRow.number).in_(some), is_erased)
+    )
+    return {stored.number: str(stored.text_hash).removeprefix(ERASED) for stored in found}
 
 
 def main_source(session: Session, rubric: str) -> Source:

@@ -7,9 +7,11 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, func
 from sqlmodel import Session, col, select
 
+from judge.core.erasure import without_critique
 from judge.core.review import Review
 from judge.core.rubric import Rubric
 from judge.store.database import chunks, insert_new
+from judge.store.items import erased_among
 from judge.store.tables.reviewing import ReviewRow
 from judge.store.tables.rubrics import CarryOverRow
 
@@ -21,10 +23,11 @@ class Wording(NamedTuple):
 
 def add(session: Session, rubric: Rubric, reviews: Sequence[tuple[int, Review]]) -> None:
     wordings = {name: rubric.wording_key(name) for name in rubric.criteria}
+    erased = erased_among(session, {item for item, review in reviews if review.critique})
     rows = [
         {"item": item, "rubric": rubric.name, "wording": wordings[review.criterion]}
         | review.model_dump(include={"criterion", "reviewer", "round_id"})
-        | {"body": review.model_dump_json(exclude_defaults=True)}
+        | {"body": (without_critique(review) if item in erased else review).model_dump_json(exclude_defaults=True)}
         for item, review in reviews
     ]
     insert_new(session, ReviewRow, rows)

@@ -1,7 +1,6 @@
 """`judge serve` as a process of its own, on a free loopback port."""
 
 import os
-import re
 import socket
 import subprocess
 import sys
@@ -46,7 +45,7 @@ class Server:
 
     @property
     def sign_in_link(self):
-        return re.search(r"http\S+/sign-in#\S+", self.log.read_text())[0]
+        return f"{self.url}/sign-in#{ADMIN_KEY}"
 
     def client(self, key=ADMIN_KEY):
         return Client(self.url, key)

@@ -20,8 +20,9 @@ class Idempotency:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         name = scope.get("method") == "POST" and Headers(scope=scope).get("idempotency-key")
-        if not name:
-            return await self._app(scope, receive, send)
+        await (self._answer_once(name, scope, receive, send) if name else self._app(scope, receive, send))
+
+    async def _answer_once(self, name: str, scope: Scope, receive: Receive, send: Send) -> None:
         held_back: list[Message] = []
 
         async def hold_back(message: Message) -> None:
@@ -38,7 +39,8 @@ class Idempotency:
                 raise BadInput(f"Idempotency-Key may have at most {_MAX_KEY_LENGTH} characters.")
             answer = await self._once.do(scope["key"], name, _digest(scope), act)
         except Refusal as refusal:
-            return await refusal_response(refusal)(scope, receive, send)
+            await refusal_response(refusal)(scope, receive, send)
+            return
         if not held_back:
             replayed = Response(answer.body, answer.status, {"Idempotent-Replayed": "true"}, answer.content_type)
             await replayed(scope, receive, send)

@@ -38,7 +38,7 @@ class Metering:
 
     def _record(self, scope: Scope, status: int, seconds: float) -> None:
         method = scope["method"] if scope["method"] in _METHODS else "other"
-        route = scope["route"].path if "route" in scope else "unrouted"
+        route = f"/v1{scope['route'].path}" if "route" in scope else "unrouted"
         self._metrics.requests.labels(method, route, status).inc()
         self._metrics.seconds.labels(route).observe(seconds)
         level = logging.ERROR if status >= 500 else logging.INFO if status >= 400 else logging.DEBUG
