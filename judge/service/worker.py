@@ -19,7 +19,7 @@ from sqlalchemy.exc import DBAPIError
 
 from judge.core.base import new_id, now
 from judge.core.errors import Unavailable
-from judge.service.heartbeat import Heartbeat
+from judge.service.heartbeat import SECONDS_BETWEEN_BEATS, Heartbeat
 from judge.service.run_chunks import CHUNKS_AT_ONCE, grade_chunk
 from judge.service.schedules import Schedule
 from judge.service.workspace import Workspace
@@ -29,7 +29,6 @@ log = logging.getLogger(__name__)
 CHUNKS, SCHEDULED = "chunks", "scheduled"
 WORKFLOW_VERSION = "1"
 """DBOS ties pending work to this, so it stays the same from release to release, as do the workflows' arguments."""
-SECONDS_BETWEEN_BEATS = 2.0
 _SECONDS_BETWEEN_DISPATCHES = 0.5
 _RUNS_AT_ONCE = 8
 
@@ -64,6 +63,7 @@ class Worker:
             self.stop()
             raise
         self.workspace.runs.wake_worker = self.wake
+        self._repeat(self._heartbeat.beat, self._stopping, SECONDS_BETWEEN_BEATS)
         self._repeat(self._keep_house, self._stopping, SECONDS_BETWEEN_BEATS)
         self._repeat(self._dispatch, self.wake, _SECONDS_BETWEEN_DISPATCHES)
 
@@ -116,9 +116,9 @@ class Worker:
     def _keep_house(self) -> None:
         # Read before the beats, so that a worker which has only just joined is not missed.
         holders = {workflow.executor_id for workflow in _workflows("PENDING") if workflow.executor_id}
-        alive = self._heartbeat.beat()
-        self._workers = len(alive)
-        if dead := holders - alive:
+        alive = self._heartbeat.alive()
+        self._workers = len(alive | {self._id})
+        if dead := holders - alive - {self._id}:
             log.warning("Taking over the work of %d worker(s) that stopped.", len(dead))
             DBOS.recover_workflows(sorted(dead))
         if ended := _workflows("SUCCESS", "ERROR", "MAX_RECOVERY_ATTEMPTS_EXCEEDED", name="grade_chunk"):

@@ -12,6 +12,7 @@ from judge.core.grade import Grade
 from judge.core.item import Item
 from judge.core.run import Resumption, RunOptions
 from judge.service import runs
+from judge.service.heartbeat import MISSED_BEATS, Heartbeat
 from judge.service.run_progress import get_run
 from judge.service.run_results import Result, save_results
 from judge.service.schedules import Schedule
@@ -62,7 +63,7 @@ async def test_a_stopped_worker_hands_its_run_on_and_nothing_is_paid_twice(envir
 
 
 async def test_the_work_of_a_killed_worker_is_taken_over(environment, provider, tmp_path, monkeypatch):
-    monkeypatch.setattr("judge.service.heartbeat.DEAD_AFTER", 0.3)
+    monkeypatch.setattr("judge.service.heartbeat.MISSED_BEATS", 2)
     monkeypatch.setattr("judge.service.worker.SECONDS_BETWEEN_BEATS", 0.1)
     provider.delay = 0.2
     async with worker() as first:
@@ -105,6 +106,18 @@ async def test_a_schedule_runs_once_for_each_time_that_is_due_however_often_work
     async with worker([yearly("first"), yearly("second")]):
         await until(lambda: "second" in done)
     assert done == ["first", "second"]
+
+
+def test_a_worker_is_struck_off_only_when_others_have_been_heard_and_it_has_not(database_url):
+    db = Database(database_url)
+    lively, slow, dead = (Heartbeat(db, name) for name in ("lively", "slow", "dead"))
+    dead.beat()
+    for _ in range(2):
+        slow.beat()
+        for _ in range(MISSED_BEATS):
+            lively.beat()
+    assert lively.alive() == {"lively", "slow"}
+    db.close()
 
 
 def test_a_result_brought_by_two_workers_is_stored_once(client, database_url):
