@@ -5,7 +5,7 @@ from fastapi.responses import HTMLResponse, PlainTextResponse, Response
 
 from judge.api.parameters import Caller, Cursor, Here, Limit, Owner, RubricName, page_of
 from judge.core.base import Name
-from judge.core.document import ItemsRead, Judges, Starter
+from judge.core.document import ItemsRead, Judges
 from judge.core.errors import BadInput
 from judge.core.grade import Grade, ImportedScore
 from judge.core.item import Item
@@ -42,7 +42,7 @@ def list_judges(workspace: Here, _: Caller) -> Judges:
 
 
 @router.get("/starters")
-def list_starters(_: Caller, limit: Limit = 100, cursor: Cursor = None) -> Page[Starter]:
+def list_starters(_: Caller, limit: Limit = 100, cursor: Cursor = None) -> Page[Rubric]:
     """The rubrics that ship with the product."""
     return page_of(documents.starters(), cursor, limit)
 

@@ -6,7 +6,7 @@ from pydantic_core import to_json
 
 from judge.client.calls import Calls, call
 from judge.client.http import path
-from judge.core.document import ItemsRead, Judges, Starter
+from judge.core.document import ItemsRead, Judges
 from judge.core.grade import Grade, ImportedScore
 from judge.core.item import Item
 from judge.core.review import NewReview
@@ -23,8 +23,8 @@ class DocumentCalls(Calls):
         return await self.http.call("GET", path("judges"), Judges)
 
     @call
-    async def starters(self) -> list[Starter]:
-        return await self.http.everything(path("starters"), Starter)
+    async def starters(self) -> list[Rubric]:
+        return await self.http.everything(path("starters"), Rubric)
 
     @call
     async def try_draft(self, rubric: Rubric, item: Item) -> Grade:

@@ -2,12 +2,6 @@
 
 from judge.core.base import Value
 from judge.core.item import Item
-from judge.core.rubric import Rubric
-
-
-class Starter(Value):
-    rubric: Rubric
-    yaml: str
 
 
 class ItemsRead(Value):

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Literal, TypeVar
 
 from judge.core.base import fingerprint
-from judge.core.document import ItemsRead, Starter
+from judge.core.document import ItemsRead
 from judge.core.errors import TooLarge
 from judge.core.grade import ImportedScore
 from judge.core.page import MAX_IMPORT
@@ -22,8 +22,8 @@ from judge.store import activity
 T = TypeVar("T")
 
 
-def starters() -> list[Starter]:
-    return [Starter(rubric=each, yaml=rubrics.rubric_yaml(each)) for each in rubrics.starters().values()]
+def starters() -> list[Rubric]:
+    return list(rubrics.starters().values())
 
 
 def rubric_yaml(rubric: Rubric) -> str:

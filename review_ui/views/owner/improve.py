@@ -1,0 +1,132 @@
+"""Proposals and trials, choosing a judge, audits and drift."""
+
+import streamlit as st
+
+from judge.core.job import Findings
+from judge.core.rubric import Rubric
+from review_ui.session import client
+from review_ui.views.owner.frame import empty_state, report_of
+from review_ui.views.owner.jobs import offer_job, show_latest
+from review_ui.views.owner.trials import STATES, show_trial
+from review_ui.widgets.figures import Cell, dollars, figure, show_table, when
+from review_ui.widgets.grade import show_stored
+from review_ui.widgets.text import show_text
+
+_CHANGED = {True: "Changed", False: "No change found", None: "Cannot tell yet"}
+
+
+def show(rubric: Rubric) -> None:
+    found = [job.findings for job in client().jobs(rubric.name) if job.findings]
+    trials, judges, audits, drift = st.tabs(["Proposals and trials", "Choose a judge", "Audits", "Drift"])
+    with trials:
+        _show_trials(rubric, found)
+    with judges:
+        _show_ranking(rubric, found)
+    with audits:
+        _show_audits(rubric)
+    with drift:
+        _show_drift(rubric)
+
+
+def _show_trials(rubric: Rubric, found: list[Findings]) -> None:
+    st.caption(
+        "A proposal drafts new guidance and examples from your reviews. Each draft goes on trial against the active "
+        "version, and gathers evidence from every round. Nothing changes until you promote one."
+    )
+    trials = sorted(client().trials(rubric.name), key=lambda trial: trial.status != "recommended")
+    with st.container(horizontal=True):
+        offer_job(rubric, "proposal", "Propose improvements")
+        if any(trial.status == "open" for trial in trials):
+            offer_job(rubric, "evidence", "Use the newest reviews")
+    show_latest(rubric, ["proposal", "trial", "evidence", "weekly"])
+    if rewordings := next((each.rewordings for each in found if each.rewordings), None):
+        with st.expander("Questions that reviewers may find unclear"):
+            rows = ([each.criterion, each.reason, each.suggestion or ""] for each in rewordings)
+            show_table(["Criterion", "Why", "Suggested wording"], rows)
+    if not trials:
+        empty_state(
+            "Nothing is on trial. Once a round is reviewed, press **Propose improvements**, or try an edit of your own.",
+            "rubric",
+            "Edit the rubric",
+        )
+        return
+    # A trial's status stays out of its label, so that the choice outlasts a promotion.
+    names = {trial.id: f"{when(trial.opened_at)}: {trial.candidate.summary}" for trial in trials}
+    counts = (
+        f"{sum(trial.status == status for trial in trials)} {title.lower()}"
+        for status, (title, _) in STATES.items()
+        if any(trial.status == status for trial in trials)
+    )
+    chosen = st.selectbox(
+        f"Trials: {', '.join(counts)}", list(names), format_func=names.__getitem__, key=f"trial-{rubric.name}"
+    )
+    with st.container(border=True):
+        show_trial(rubric, chosen)
+
+
+def _show_ranking(rubric: Rubric, found: list[Findings]) -> None:
+    st.caption("Ranks the configured models by how well they predict your reviewers, once calibrated, and by cost.")
+    offer_job(rubric, "ranking", "Rank the judges")
+    show_latest(rubric, ["ranking"])
+    if not (ranking := next((each.ranking for each in found if each.ranking), None)):
+        empty_state("No ranking yet. It needs reviewed outputs, and two or more models in `JUDGE_MODELS`.")
+        return
+    rows: list[list[Cell]] = [
+        [
+            (each.name, "The choice" if each.name == ranking.choice else "Detectably worse" * each.detectably_worse),
+            figure(each.agreement),
+            dollars(each.cost_usd and 1000 * each.cost_usd),
+            f"{each.unscored:,}",
+        ]
+        for each in ranking.contenders
+    ]
+    show_table(["Judge", "Explained", "Cost of 1,000 grades", "Not scored"], rows)
+    st.caption("Explained: the share of the variation in reviews that a judge predicts. 1 is perfect, and 0 is none.")
+    models = {each.name: each.models for each in ranking.contenders}
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        chosen = st.selectbox("Judge", sorted(models, key=lambda name: name != ranking.choice), width=380)
+        offer_job(rubric, "trial", "Put this judge on trial", models=models[chosen])
+
+
+def _show_audits(rubric: Rubric) -> None:
+    st.caption("An audit measures how far things that should not matter, such as length or order, move the judge.")
+    offer_job(rubric, "audit", "Audit the judge")
+    show_latest(rubric, ["audit"])
+    if not (audits := sorted(report_of(rubric).audits, key=lambda audit: not audit.flagged)):
+        empty_state("This version has not been audited. Once it has grades, press **Audit the judge**.")
+        return
+    rows: list[list[Cell]] = [
+        [
+            (each.name.replace("_", " ").capitalize(), each.criterion or ""),
+            "" if each.effect.value is None else figure(each.effect, "signed"),
+            (
+                "Flagged" if each.flagged else "Not measured" if each.effect.value is None else "Not flagged",
+                each.summary,
+            ),
+            ("", each.unit),
+        ]
+        for each in audits
+    ]
+    show_table(["Audit", "Effect", "Finding", "Unit"], rows)
+    examples = {f"{each.name}: {shown.item_id}": shown for each in audits if each.flagged for shown in each.examples}
+    if examples:
+        example = examples[st.selectbox("An output on which it shows", list(examples))]
+        show_stored(rubric.name, example.item_id, example.content_hash)
+
+
+def _show_drift(rubric: Rubric) -> None:
+    st.caption(
+        "Scores can move because the judge changed, the outputs changed, or the reviewers did. This tells which."
+    )
+    offer_job(rubric, "drift", "Check for drift now")
+    show_latest(rubric, ["drift"])
+    if drift := report_of(rubric).drift:
+        show_text(drift.summary)
+        rows: list[list[Cell]] = [
+            [f"The {each.cause}", (_CHANGED[each.changed], each.summary)] for each in drift.findings
+        ]
+        show_table(["Cause", "Finding"], rows)
+    else:
+        empty_state("Drift has not been checked yet. It is checked after each weekly round.")
+    if news := client().announcements(rubric.name)[:20]:
+        show_table(["When", "What happened by itself"], ([when(each.created_at), each.text] for each in news))
