@@ -23,7 +23,8 @@ def show_pages() -> None:
         show_notice("This key is for programs", "To review, ask the owner of this site for a reviewer's link.")
 
 
-st.set_page_config(page_title="Calibrated Judge", layout="wide")
+# Without an icon of our own, the browser would ask Google for the current page's.
+st.set_page_config(page_title="Calibrated Judge", page_icon=Path(__file__).with_name("icon.svg"), layout="wide")
 st.html(Path(__file__).with_name("style.css"))
 try:
     with refusals_shown():

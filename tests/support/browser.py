@@ -41,6 +41,8 @@ def sign_in(browser, link, viewport=LAPTOP, **options):
         route.abort()
 
     context.route(re.compile(rf"^https?://(?!{re.escape(home)}/)"), stop)
+    # What the Content-Security-Policy blocks never becomes a request, but it was still asked for.
+    page.on("console", lambda line: "Content Security Policy" in line.text and page.outside.append(line.text))
     page.on("websocket", lambda socket: socket.on("framereceived", lambda frame: page.received.append(frame)))
     page.goto(link)
     page.get_by_test_id("stApp").wait_for()
