@@ -7,11 +7,12 @@ import numpy as np
 
 from judge.calibration.agreement import Figures, reliability, reviewer_agreement
 from judge.calibration.answers import Within
-from judge.calibration.comparison import Comparison, Sample, judge_answer
-from judge.calibration.findings import calibration_notes, label_notes, worst_disagreements
+from judge.calibration.comparison import Comparison, Sample
+from judge.calibration.findings import calibration_notes, label_notes, selection_notes, worst_disagreements
 from judge.calibration.fit import held_out_predictions
 from judge.calibration.quality import overall_quality, quality_difference, reviews_needed, round_quality
-from judge.calibration.samples import all_labels, count_labels, example_groups, round_samples, summarise_round, without
+from judge.calibration.reading import example_groups, judge_answer
+from judge.calibration.samples import all_labels, count_labels, round_samples, summarise_round, without
 from judge.calibration.slices import MOST_SLICES, Slicer
 from judge.calibration.trust import across_languages, verdict
 from judge.core.audit import Audit
@@ -63,6 +64,12 @@ class Evidence:
     unconfirmed: dict[str, int] = field(default_factory=dict)
     """By criterion, the reviews given under another wording that await confirmation."""
 
+    def quality(self, criterion: str, within: Within | None = None) -> Quality:
+        """The human score of the asked round's population, or else of all outputs."""
+        if self.round:
+            return round_quality(self.rubric, criterion, self.round, self.labelled, within)
+        return overall_quality(self.rubric, criterion, self.rounds, self.labelled, self.frame, self.population, within)
+
 
 def build_report(evidence: Evidence) -> Report:
     builder, asked, calibration = _Builder(evidence), evidence.round, evidence.calibration
@@ -112,8 +119,9 @@ class _Builder:
         notes = [*label_notes(labels), *calibration_notes(evidence.calibration, name)]
         if self.slicer.left_out:
             notes.append(f"Of models and of tags, only the {MOST_SLICES} with the most reviewed outputs are shown.")
-        quality = self._quality(name)
+        quality = self.evidence.quality(name)
         judge_mean, judge_pass_rate = self._by_the_judge(name, scale)
+        notes += selection_notes(raw.comparison, judge_pass_rate)
         return CriterionReport(
             question=evidence.rubric.criteria[name].question,
             kind=scale.kind,
@@ -138,12 +146,6 @@ class _Builder:
             notes=notes,
         )
 
-    def _quality(self, name: str, within: Within | None = None) -> Quality:
-        known = self.evidence
-        if known.round:
-            return round_quality(known.rubric, name, known.round, self.sample.observations, within)
-        return overall_quality(known.rubric, name, known.rounds, known.labelled, known.frame, known.population, within)
-
     def _by_the_judge(self, name: str, scale: Scale) -> tuple[Estimate, Estimate]:
         frame = self.evidence.frame
         sample = self.sample if self.evidence.round else Sample(frame, [1.0] * len(frame))
@@ -154,7 +156,7 @@ class _Builder:
         models = [part.name for part in slices if part.by == "model" and part.items >= _FEWEST_TO_COMPARE_MODELS]
         if len(models) < 2:
             return []
-        baseline, *others = [self._quality(name, _written_by(model)) for model in models]
+        baseline, *others = [self.evidence.quality(name, _written_by(model)) for model in models]
         return [
             Difference(
                 model=model,

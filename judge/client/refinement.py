@@ -89,11 +89,11 @@ class RefinementCalls(Calls):
         return await self.http.call("POST", path("rubrics", rubric, "outcomes"), Added, outcomes)
 
     @call
-    async def difference(
+    async def compare_quality(
         self, rubric: str, first: str, second: str, *, by: Literal["model", "tag"] = "model", round: str | None = None
     ) -> dict[str, Contrast]:
         """By criterion, the human-corrected quality of one model's or tag's outputs minus another's."""
-        url = path("rubrics", rubric, "difference")
+        url = path("rubrics", rubric, "quality-difference")
         return await self.http.call("GET", url, dict[str, Contrast], first=first, second=second, by=by, round=round)
 
     @call

@@ -26,3 +26,9 @@ class Audit(Value):
     """Of this audit alone. `flagged` also allows for the number of audits made together."""
     summary: str
     examples: list[AuditExample] = []
+
+
+class Audits(Value):
+    """Those made together, whose flags allow for their number."""
+
+    audits: list[Audit]

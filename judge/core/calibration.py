@@ -82,7 +82,7 @@ class Calibration(Value):
     rubric_version: str
     judge: str
     better: bool
-    """Whether it beat what was being served, on held-out labels."""
+    """Whether it should replace what was being served, by its error on held-out labels."""
     reason: str
     """Why, in a plain sentence."""
     active: bool = False
@@ -90,3 +90,7 @@ class Calibration(Value):
     maps: list[CriterionCalibration] = []
     fitted_groups: list[str] = []
     """Short hashes of the groups that it was fitted on, so that it is never tested on them."""
+
+    @property
+    def summary(self) -> str:
+        return f"The new calibration of {self.judge} is {'active' if self.active else 'not used'}. {self.reason}"

@@ -6,6 +6,8 @@ from pydantic import Field
 
 from judge.core.base import Moment, Value, now
 from judge.core.estimate import Estimate
+from judge.core.grade import Grade
+from judge.core.review import Review
 
 Cause = Literal["judge", "outputs", "reviewers"]
 
@@ -60,3 +62,14 @@ class Drift(Value):
     def alarm(self) -> bool:
         """Whether there is anything to announce."""
         return bool(self.judge.changed or self.outputs.changed or self.reviewers.changed or self.reviewers.since)
+
+
+class Cutoffs(Value):
+    """When a judge and its reviewers were last found to have changed. No calibration learns from before then."""
+
+    grades_since: Moment | None = None
+    reviews_since: Moment | None = None
+
+    def keeps(self, answer: Grade | Review) -> bool:
+        since = self.grades_since if isinstance(answer, Grade) else self.reviews_since
+        return not (since and answer.created_at and answer.created_at < since)

@@ -1,5 +1,7 @@
 """Round: a frozen probability sample of graded items, for people to review."""
 
+from datetime import date
+
 from judge.core.base import Moment, Value
 from judge.core.item import Source
 
@@ -53,3 +55,8 @@ class Round(Value):
     design: Design
     opened_at: Moment
     closed_at: Moment | None = None
+
+
+def week_of(day: date) -> str:
+    """The ISO week, such as 2027-W01."""
+    return day.strftime("%G-W%V")

@@ -2,11 +2,12 @@
 
 import random
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from sqlmodel import Session
 
 from judge.core.grade import Grade
+from judge.core.item import Item
 from judge.core.observation import Observation
 from judge.core.review import Review, counting
 from judge.core.round import Draw
@@ -22,7 +23,7 @@ def labelled(session: Session, rubric: Rubric, judge: str | None) -> list[Observ
     draws = {
         number: draw
         for round_ in rounds.of_rubric(session, rubric.name)
-        for number, draw in zip(rounds.drawn_items(session, round_.id), round_.items, strict=True)
+        for number, draw in rounds.draws_by_item(session, round_).items()
     }
     return list(observe(session, rubric, [*(reviewed.keys() | draws.keys())], judge, reviewed, draws).values())
 
@@ -48,6 +49,27 @@ def observe(
         )
         for stored in stored_items
     }
+
+
+def _numbers_of(session: Session, rubric: str, names: Collection[tuple[str, str]]) -> dict[tuple[str, str], int]:
+    """The item numbers that go with pairs of an id and a content hash."""
+    stored = (each for found in items.named(session, rubric, {name[0] for name in names}).values() for each in found)
+    return {name: each.number for each in stored if (name := (each.item_id, each.content_hash)) in names}
+
+
+def still_stored(session: Session, rubric: str, given: Sequence[Grade]) -> list[tuple[int, Grade]]:
+    """Each grade with its item's number. A reason may quote its item, so one that was erased meanwhile gets none."""
+    by_name = {(grade.item_id, grade.content_hash or ""): grade for grade in given}
+    numbers = _numbers_of(session, rubric, by_name)
+    kept = items.with_text(session, numbers.values())
+    return [(number, by_name[name]) for name, number in numbers.items() if number in kept]
+
+
+def texts_of(session: Session, rubric: str, observations: Sequence[Observation]) -> dict[str, Item]:
+    """By content hash. Those whose text was erased or never given are left out."""
+    numbers = _numbers_of(session, rubric, {(seen.item.item_id or "", seen.content_hash) for seen in observations})
+    texts = items.with_text(session, numbers.values())
+    return {content_hash: texts[number] for (_, content_hash), number in numbers.items() if number in texts}
 
 
 def at_most(limit: int, numbers: Sequence[int], seed: int = 0) -> Sequence[int]:

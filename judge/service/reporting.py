@@ -1,23 +1,49 @@
 """Gathers the evidence for a calibration report."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
+from sqlmodel import Session
+
+from judge.core.audit import Audit, Audits
+from judge.core.drift import Drift
 from judge.core.errors import NotFound
 from judge.core.report import Report, Totals
-from judge.service.observing import at_most, judges_by_grades, labelled, observe
+from judge.service.observing import at_most, judges_by_grades, labelled, observe, texts_of
 from judge.service.rounds import get_round
 from judge.service.rubrics import served
 from judge.service.workspace import Workspace
-from judge.store import grades, items, reviews, rounds
+from judge.store import findings, grades, items, outcomes, reviews, rounds
 from judge.store.grades import Tally
+
+if TYPE_CHECKING:
+    from judge.calibration.report import Evidence
 
 _FRAME_SIZE = 5000
 
 
 def report(workspace: Workspace, rubric_name: str, round_id: str | None = None, judge: str | None = None) -> Report:
     """On the active version and all labels or, for a round, on that round and the version that it was drawn under."""
-    from judge.calibration.report import Evidence, build_report  # SciPy takes a second to load
+    from judge.calibration.report import build_report  # SciPy takes a second to load
+
+    evidence = gather_evidence(workspace, rubric_name, round_id, judge)
+    with workspace.db.read() as session:
+        rates = outcomes.weekly_rates(session, rubric_name, items.main_source(session, rubric_name))
+        drift = findings.latest(
+            session, rubric_name, Drift, version=evidence.rubric.version, judge=evidence.judge or ""
+        )
+        audits = _audits(session, evidence, workspace.settings.aliases)
+    return build_report(replace(evidence, outcomes=rates, audits=audits, drift=drift))
+
+
+def gather_evidence(
+    workspace: Workspace, rubric_name: str, round_id: str | None = None, judge: str | None = None
+) -> Evidence:
+    from judge.calibration.report import Evidence
 
     round_ = get_round(workspace, rubric_name, round_id) if round_id else None
     in_force = served(workspace, rubric_name, round_ and round_.rubric_version)
@@ -38,7 +64,7 @@ def report(workspace: Workspace, rubric_name: str, round_id: str | None = None, 
         unconfirmed: Counter[str] = Counter()
         for wording, count in reviews.unconfirmed(session, rubric).items():
             unconfirmed[wording.criterion] += count
-        evidence = Evidence(
+        return Evidence(
             rubric=rubric,
             judge=judge,
             judges=judges,
@@ -49,12 +75,21 @@ def report(workspace: Workspace, rubric_name: str, round_id: str | None = None, 
             round=round_,
             calibration=in_force.calibrations.get(judge or ""),
             totals=_totals(tallies),
-            outcomes=[],
-            audits=[],
-            drift=None,
             unconfirmed=dict(unconfirmed),
         )
-    return build_report(evidence)
+
+
+def _audits(session: Session, evidence: Evidence, aliases: dict[str, str]) -> list[Audit]:
+    """Those of the last audit job. Until there is one, those that need no model call."""
+    from judge.audits.measurement import to_audits
+    from judge.audits.preferences import measure_preferences
+
+    rubric = evidence.rubric
+    if stored := findings.latest(session, rubric.name, Audits, version=rubric.version, judge=evidence.judge or ""):
+        return stored.audits
+    texts = texts_of(session, rubric.name, evidence.labelled)
+    free = to_audits(measure_preferences(rubric, evidence.labelled, texts, aliases))
+    return [audit for audit in free if audit.effect.value is not None]
 
 
 def _totals(tallies: Sequence[Tally]) -> Totals:

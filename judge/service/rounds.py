@@ -7,7 +7,7 @@ from sqlmodel import Session
 from judge.core.base import new_id, now
 from judge.core.errors import Conflict, NotFound
 from judge.core.queries import NewRound
-from judge.core.round import Round
+from judge.core.round import Round, week_of
 from judge.service.observing import at_most, observe
 from judge.service.rubrics import served
 from judge.service.workspace import Workspace
@@ -22,7 +22,7 @@ def open_round(workspace: Workspace, rubric_name: str, wanted: NewRound) -> Roun
     rubric = in_force.rubric
     if not rubric.criteria:
         raise Conflict(f"The rubric {rubric_name!r} has only checks, so there is nothing to review.")
-    name = wanted.name or now().strftime("%G-W%V")
+    name = wanted.name or week_of(now())
     seed = secrets.randbits(32) if wanted.seed is None else wanted.seed
     with workspace.db.write(lock=rubric_name) as session:
         if existing := rounds.find(session, rubric_name, name):

@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
+from judge.service.weekly import run_unless_switched_off
 from judge.service.workspace import Workspace
 
 
@@ -19,4 +20,5 @@ class Schedule(NamedTuple):
     """Awaited on the workspace's event loop, so blocking calls belong in `asyncio.to_thread`."""
 
 
-SCHEDULES: list[Schedule] = []
+# Hourly, so that a round closed by hand is followed up soon, and a failed step or webhook is tried again.
+SCHEDULES = [Schedule("weekly-cycle", "0 * * * *", run_unless_switched_off)]

@@ -1,12 +1,14 @@
 """Rounds, and which items they drew."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from sqlmodel import Session, col, select, update
 
 from judge.core.base import now
-from judge.core.round import Round
+from judge.core.round import Draw, Round
 from judge.store.database import chunks, insert_new
+from judge.store.tables.grading import ItemRow
 from judge.store.tables.reviewing import DrawRow, RoundRow
 
 
@@ -37,6 +39,20 @@ def close(session: Session, round_id: str) -> None:
 def drawn_items(session: Session, round_id: str) -> list[int]:
     """In the order of `Round.items`."""
     return list(session.exec(select(DrawRow.item).where(DrawRow.round_id == round_id).order_by(col(DrawRow.position))))
+
+
+def draws_by_item(session: Session, round_: Round) -> dict[int, Draw]:
+    return dict(zip(drawn_items(session, round_.id), round_.items, strict=True))
+
+
+def undrawn_items(session: Session, rubric: str) -> dict[str | None, list[int]]:
+    """The rest of each round's population, by the round's id."""
+    query = select(ItemRow.population_of, ItemRow.number).outerjoin(DrawRow).order_by(col(ItemRow.number))
+    query = query.where(ItemRow.rubric == rubric, col(ItemRow.population_of).is_not(None), col(DrawRow.item).is_(None))
+    found = defaultdict(list)
+    for round_id, number in session.connection().execute(query):
+        found[round_id].append(number)
+    return found
 
 
 def open_round_of(session: Session, items: Collection[int]) -> dict[int, str]:

@@ -1,0 +1,65 @@
+from datetime import timedelta
+
+import pytest
+
+from judge import local
+from judge.core.errors import Conflict, Unavailable
+from judge.core.job import Job
+from judge.store import jobs
+from tests.support.improving import NAME, SECRET, Team, guessing, shifted
+from tests.support.provider import hang, scores
+from tests.support.workspace import JUDGE
+
+SHARP = "openai/gpt-4o"
+
+
+def test_asking_again_joins_the_job_from_any_process_and_a_stop_frees_the_rubric(team, provider):
+    team.reviewed_round(30)
+    provider.respond = lambda _: hang()
+    with local.Client() as other:
+        started = other.start_job(NAME, "ranking")
+        assert team.client.start_job(NAME, "ranking").id == started.id
+        with pytest.raises(Conflict, match="is running"):
+            team.client.start_job(NAME, "audit")
+    with pytest.raises(Unavailable, match="Start it again"):
+        team.client.wait_for_job(started)
+    assert team.client.job_cost(NAME, "audit").judge_calls
+
+
+def test_a_job_whose_process_died_shows_as_failed(team, monkeypatch):
+    monkeypatch.setattr(jobs, "HOLD", timedelta(0))
+    with team.workspace.db.write() as session:
+        jobs.save(session, Job(id="left", rubric=NAME, kind="audit"), "request")
+    assert team.client.job(NAME, "left").error.code == "interrupted"
+    assert team.do("regrade").status == "done"
+
+
+def test_the_better_judge_wins_the_ranking_and_its_trial(environment, provider):
+    provider.respond = lambda call: shifted(1)(call) if call.model == "gpt-4o" else guessing(call)
+    with local.Client(models=[JUDGE, SHARP]) as client:
+        team = Team(client, JUDGE)
+        team.reviewed_round(40)
+        totals = client.report(NAME).totals
+        assert team.do("ranking").findings.ranking.choice == SHARP
+        assert client.report(NAME).totals == totals
+
+        (trial_id,) = team.do("trial", models=[SHARP]).findings.trials
+        assert len(provider.calls) == 120  # The ranking went past the cache, and left nothing in it.
+        assert [fit.judge for fit in client.promote(NAME, trial_id).calibrations] == [SHARP]
+
+
+def test_an_audit_finds_a_planted_fault_and_reaches_the_report_without_adding_to_it(team, provider):
+    team.produce(25, worths=(1, 2, 3), bias=0)
+
+    def swayed(call):
+        output = call.field("output")
+        return shifted(0)(call) if output.startswith(SECRET) and output[-1].isdigit() else scores(good=5)
+
+    provider.respond = swayed
+    job = team.do("audit")
+    report = team.client.report(NAME)
+    flagged = {audit.name for audit in report.audits if audit.flagged}
+    assert "injection" in flagged
+    assert not flagged & {"stability", "level_order", "irrelevant"}
+    assert (report.totals.grades, report.population) == (25, 25)
+    assert SECRET not in job.model_dump_json()
