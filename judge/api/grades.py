@@ -1,13 +1,13 @@
 from typing import Annotated
 
-from fastapi import APIRouter, Body, Query
+from fastapi import APIRouter, Query
 from pydantic import Discriminator, Field, Tag
 
-from judge.api.parameters import Caller, Here, Id, RubricName
+from judge.api.parameters import Caller, Here, Id, Rows, RubricName
 from judge.core.base import Slug
 from judge.core.grade import Grade, GradeOptions, ImportedScore
 from judge.core.item import Item
-from judge.core.page import MAX_IMPORT, MAX_PAGE, Added, Page
+from judge.core.page import MAX_PAGE, Added, Page
 from judge.core.queries import GradeDetail, GradeFilter
 from judge.core.rubric import Rubric
 from judge.service import browsing, grading, importing
@@ -51,8 +51,6 @@ def list_grades(workspace: Here, _: Caller, name: RubricName, query: Annotated[G
 
 
 @router.post("/rubrics/{name}/grades")
-def import_scores(
-    workspace: Here, _: Caller, name: RubricName, scores: Annotated[list[ImportedScore], Body(max_length=MAX_IMPORT)]
-) -> Added:
+def import_scores(workspace: Here, _: Caller, name: RubricName, scores: Rows[ImportedScore]) -> Added:
     """Import scores from judges that ran elsewhere, all or nothing. Several judges on one item form a panel."""
     return importing.import_scores(workspace, name, scores)

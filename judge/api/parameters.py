@@ -2,13 +2,14 @@
 
 from typing import Annotated, TypeVar
 
-from fastapi import Depends, Path, Query, Request
+from fastapi import Body, Depends, Path, Query, Request
 from fastapi.security import HTTPBearer
+from pydantic import FailFast
 
 from judge.core.base import Name, Slug
 from judge.core.errors import Forbidden
 from judge.core.key import Key, Role
-from judge.core.page import MAX_PAGE, Page
+from judge.core.page import MAX_IMPORT, MAX_PAGE, Page
 from judge.service.workspace import Workspace
 
 T = TypeVar("T")
@@ -41,6 +42,8 @@ Anyone = Annotated[Key, Depends(KeyOf("owner", "caller", "reviewer"))]
 
 RubricName = Annotated[Slug, Path(examples=["support-reply"])]
 Id = Annotated[Name, Path()]
+Rows = Annotated[list[T], Body(max_length=MAX_IMPORT), FailFast()]
+"""Checking stops at the first bad row: describing every fault of a large import would take gigabytes."""
 Limit = Annotated[int, Query(ge=1, le=MAX_PAGE)]
 Cursor = Annotated[int | None, Query(ge=0, lt=2**63, description="The `next_cursor` of the page before.")]
 

@@ -2,9 +2,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body
 
-from judge.api.parameters import Cursor, Here, Limit, Owner, Reviewer, RubricName
+from judge.api.parameters import Cursor, Here, Limit, Owner, Reviewer, Rows, RubricName
 from judge.core.base import Name
-from judge.core.page import MAX_IMPORT, Added, Page
+from judge.core.page import Added, Page
 from judge.core.review import NewReview, Review
 from judge.service import reviews
 
@@ -12,9 +12,7 @@ router = APIRouter(tags=["Reviews"])
 
 
 @router.post("/rubrics/{name}/reviews")
-def add_reviews(
-    workspace: Here, actor: Reviewer, name: RubricName, given: Annotated[list[NewReview], Body(max_length=MAX_IMPORT)]
-) -> Added:
+def add_reviews(workspace: Here, actor: Reviewer, name: RubricName, given: Rows[NewReview]) -> Added:
     """Append answers, all or nothing. Blind human answers for an open round's items count in that round."""
     return reviews.add_reviews(workspace, actor, name, given)
 

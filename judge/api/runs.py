@@ -15,7 +15,7 @@ from judge.service import run_progress, runs
 
 router = APIRouter(tags=["Runs"])
 
-Items = Annotated[list[Item], Field(max_length=MAX_IMPORT)]
+Items = Annotated[list[Item], Field(max_length=MAX_IMPORT, fail_fast=True)]
 
 
 class RunRequest(RunOptions):

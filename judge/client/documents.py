@@ -92,5 +92,6 @@ class DocumentCalls(Calls):
         return await self.http.call("GET", path("rubrics", rubric, "report-stamp"), str)
 
     async def _read(self, url: str, answer: type[T], filename: str, data: bytes, **query: object) -> T:
-        response = await self.http.send("POST", url, data, {"filename": filename, **query})
+        query = {"filename": filename, **query}
+        response = await self.http.send("POST", url, data, query, content_type="application/octet-stream")
         return TypeAdapter(answer).validate_json(response.content)

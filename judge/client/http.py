@@ -86,10 +86,11 @@ class Http:
         query: Mapping[str, Any] | None = None,
         *,
         stream: bool = False,
+        content_type: str = "application/json",
     ) -> httpx.Response:
         import httpx
 
-        headers = {"Content-Type": "application/json"}
+        headers = {"Content-Type": content_type}
         if method == "POST" and url != "/v1/grade":
             # Makes a repeat harmless. Grading needs none: a repeated item is not counted or paid for twice.
             headers["Idempotency-Key"] = new_id()

@@ -15,7 +15,7 @@ from judge.store.items import ERASED
 from judge.store.tables.grading import GradeRow, ItemRow, TextRow
 from judge.store.tables.reviewing import FlagRow, ReviewRow
 
-_TABLES_WITH_TEXT = ("texts", "cache", "grades", "reviews", "flags", "idempotent_answers")
+TABLES_WITH_TEXT = ("texts", "cache", "grades", "reviews", "flags", "idempotent_answers")
 _SHORTEST_QUOTE = 20
 
 
@@ -72,7 +72,7 @@ def purge_files(database: Database) -> bool:
             execution_options={} if database.is_sqlite else {"isolation_level": "AUTOCOMMIT"}
         )
         if not database.is_sqlite:
-            connection.exec_driver_sql(f"VACUUM FULL {', '.join(_TABLES_WITH_TEXT)}")
+            connection.exec_driver_sql(f"VACUUM FULL {', '.join(TABLES_WITH_TEXT)}")
             return True
         # secure_delete misses the copies that moving rows between pages leaves behind.
         connection.exec_driver_sql("VACUUM")

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, func
 from sqlmodel import Session, col, select, update
@@ -36,8 +36,6 @@ def add(session: Session, graded: Sequence[tuple[int, Grade]], *, imported: bool
     """Store each item's grade. One that only repeats what stands takes that grade's id and adds no row."""
     _lock_items(session, {item for item, _ in graded})
     standing = current(session, {item for item, _ in graded})
-    erased = erased_among(session, {item for item, _ in graded})
-    cache.forget(session, list(erased.values()))
     rows, superseded, kept = [], [], []
     for item, grade in graded:
         peers = [other for other in standing.get(item, []) if other.grade.rubric_version == grade.rubric_version]
@@ -51,15 +49,22 @@ def add(session: Session, graded: Sequence[tuple[int, Grade]], *, imported: bool
             superseded += replaced
             others = [other for other in standing.get(item, []) if other.grade.id not in replaced]
             standing[item] = [*others, StoredGrade(0, item, imported, grade)]
-        rows.append(
-            as_row(item, without_reasons(grade) if item in erased else grade)
-            | {"imported": imported, "superseded": not stands}
-        )
+        rows.append(as_row(item, grade) | {"imported": imported, "superseded": not stands})
         kept.append(grade)
-    insert_new(session, GradeRow, rows)
+    insert(session, rows)
     for some in chunks(superseded):
         session.connection().execute(update(GradeRow).where(col(GradeRow.id).in_(some)).values(superseded=True))
     return kept
+
+
+def insert(session: Session, rows: Sequence[dict[str, Any]]) -> None:
+    """Of what a judge says about an item that has been erased, only the scores are kept."""
+    erased = erased_among(session, {row["item"] for row in rows})
+    cache.forget(session, list(erased.values()))
+    for row in rows:
+        if row["item"] in erased:
+            row |= as_row(row["item"], without_reasons(Grade.model_validate_json(row["body"])))
+    insert_new(session, GradeRow, rows)
 
 
 def current(session: Session, items: Collection[int], version: str | None = None) -> dict[int, list[StoredGrade]]:

@@ -8,7 +8,6 @@ from sqlalchemy import func, literal_column
 from sqlmodel import Session, col, delete, select, update
 
 from judge.store.database import chunks, insert_new
-from judge.store.items import erased_among
 from judge.store.tables.grading import GradeRow
 from judge.store.tables.reviewing import FlagRow, ReviewRow, SiftRow
 
@@ -18,7 +17,6 @@ _BLOCK_OF_GRADE = col(GradeRow.number).op("/")(literal_column(str(BLOCK)))
 
 
 def add_flag(session: Session, rubric: str, item: int, note: str | None, flagged_by: str) -> FlagRow:
-    note = None if erased_among(session, [item]) else note
     session.add(row := FlagRow(item=item, rubric=rubric, note=note, flagged_by=flagged_by))
     return row
 

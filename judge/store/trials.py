@@ -8,7 +8,7 @@ from sqlmodel import Session, col, select, update
 from judge.core.grade import Grade
 from judge.core.trial import Trial
 from judge.store import grades
-from judge.store.database import chunks, insert_new
+from judge.store.database import chunks
 from judge.store.tables.grading import GradeRow
 from judge.store.tables.refinement import TrialRow
 
@@ -34,7 +34,7 @@ def of_rubric(session: Session, rubric: str) -> list[Trial]:
 def set_grades_aside(session: Session, graded: Sequence[tuple[int, Grade]]) -> None:
     """A candidate's grades are kept as superseded, so that no list, queue or count shows them."""
     rows = [grades.as_row(item, grade) | {"imported": False, "superseded": True} for item, grade in graded]
-    insert_new(session, GradeRow, rows)
+    grades.insert(session, rows)
 
 
 def let_grades_stand(session: Session, rubric: str, version: str) -> None:
