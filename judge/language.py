@@ -3,11 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 import pycld2
 
 from judge.core.item import Content, Item
+from judge.core.rubric import Rubric
 
 MIXED = "mixed"
 # Percent of the text. Product names and borrowed words stay under it; a sentence in another language does not.
@@ -24,6 +25,17 @@ _TAG = re.compile(r"([a-z]{2,3})(?:[-_][\w.-]+)?")
 def detect_language(item: Item) -> str | None:
     """The language of the output, or of the input where the output does not tell. None if neither does."""
     return _detect([item.output, item.output_b]) or _detect(item.input)
+
+
+def assumed_language(rubric: Rubric) -> str:
+    """What an item counts as when it has no text, or too little to tell: the language of the rubric's questions."""
+    return _language_of_questions(" ".join(criterion.question for criterion in rubric.criteria.values()))
+
+
+@lru_cache(maxsize=256)
+def _language_of_questions(questions: str) -> str:
+    found = _detect(questions)
+    return found if found and found != MIXED else "en"
 
 
 def normalise_language(language: str) -> str:

@@ -4,7 +4,8 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from judge.calibration.comparison import Comparison, Mask
+from judge.calibration.comparison import Comparison
+from judge.calibration.maps.signals import Mask
 from judge.core.agreement import Agreement, Confusion, ReliabilityBin, ReviewerAgreement, Severity
 from judge.core.estimate import Estimate
 from judge.core.scale import Scale

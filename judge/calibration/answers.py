@@ -7,6 +7,7 @@ import numpy as np
 
 from judge.calibration.figures import figures
 from judge.calibration.frame import describe
+from judge.calibration.reading import group_of
 from judge.calibration.rounds import draw_key
 from judge.core.item import ItemFacts
 from judge.core.observation import Observation
@@ -14,6 +15,7 @@ from judge.core.review import Review
 from judge.core.round import Draw, Round
 from judge.core.rubric import Rubric
 from judge.core.scale import Level, Scale
+from judge.language import assumed_language
 from judge.stats.estimation import Known, SampleMean, finite_population_factor, sample_mean
 from judge.stats.sampling import Codes, Floats
 
@@ -124,14 +126,19 @@ def measure_labels(
         rest /= len(others)
         others = [seen for seen in others if within(seen.item)]
         rest *= len(others)
+    assumed = assumed_language(rubric)
+    read = {seen.item.language or assumed for seen in sample}
+    covered = [seen for seen in others if (seen.item.language or assumed) in read]
+    unread = rest * (1 - len(covered) / len(others)) if others else 0.0
+    others, rest = covered, rest - unread
     share = len(sample) / (len(sample) + rest)
     known = _known_in_frame(rubric, criterion, sample, others, rest) if others and rest else {}
     weights = _weights(sample) if rest else np.ones(len(sample))
-    names, groups = np.unique([seen.item.group or seen.content_hash for seen in sample], return_inverse=True)
+    names, groups = np.unique([group_of(seen) for seen in sample], return_inverse=True)
     # Labels may have been chosen a group at a time, unless every group has some.
-    clustered = not {seen.item.group for seen in others} <= set(names.tolist())
+    clustered = not {group_of(seen) for seen in others} <= set(names.tolist())
     means = _means(rubric.scales[criterion], scores, weights, known, share, groups if clustered else None)
-    return Measured(means, size=len(sample) + rest, not_applicable=inapplicable)
+    return Measured(means, size=len(sample) + rest, unread=unread, not_applicable=inapplicable)
 
 
 def _known_in_frame(

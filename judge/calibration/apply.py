@@ -13,6 +13,7 @@ from judge.core.calibration import Calibration, CriterionCalibration
 from judge.core.grade import Calibrated, Grade
 from judge.core.rubric import Rubric
 from judge.core.scale import Scale, level_key
+from judge.language import assumed_language
 
 __all__ = ["Prediction", "calibrate", "is_sure", "predict"]
 
@@ -39,7 +40,7 @@ def calibrate(calibration: Calibration | None, rubric: Rubric, grades: Sequence[
     calibrated: list[dict[str, Calibrated]] = [{} for _ in grades]
     unsure = {name: signals.answers(name).scored.copy() for name in _held_to_agreement(rubric) if rubric.min_agreement}
     applied = np.zeros(len(grades), bool)
-    for fitted, rows, probabilities in _run(calibration, signals, grades):
+    for fitted, rows, probabilities in _run(calibration, rubric, signals, grades):
         served = verdicts(fitted, signals, rows, probabilities)
         applied[rows] = True
         if fitted.criterion in unsure:
@@ -66,7 +67,7 @@ def predict(calibration: Calibration | None, rubric: Rubric, grades: Sequence[Gr
     """What a reviewer would say, as arrays in the order of the grades."""
     signals = Signals(rubric, grades)
     predictions = {name: Prediction.raw(name, signals) for name in rubric.criteria}
-    for fitted, rows, probabilities in _run(calibration, signals, grades):
+    for fitted, rows, probabilities in _run(calibration, rubric, signals, grades):
         if fitted.corrects:
             predictions[fitted.criterion].fill(rows, probabilities)
     return predictions
@@ -77,22 +78,22 @@ def is_sure(calibration: Calibration | None, rubric: Rubric, grade: Grade) -> bo
     signals = Signals(rubric, [grade])
     sure = {
         fitted.criterion: bool(_sure(fitted, verdicts(fitted, signals, rows, probabilities))[0])
-        for fitted, rows, probabilities in _run(calibration, signals, [grade])
+        for fitted, rows, probabilities in _run(calibration, rubric, signals, [grade])
     }
     found = {sure.get(name) for name in _held_to_agreement(rubric) if signals.answers(name).scored[0]}
     return False if False in found else True if found == {True} else None
 
 
 def _run(
-    calibration: Calibration | None, signals: Signals, grades: Sequence[Grade | None]
+    calibration: Calibration | None, rubric: Rubric, signals: Signals, grades: Sequence[Grade | None]
 ) -> Iterator[tuple[CriterionCalibration, Indices, Floats]]:
     """Each map, the rows of its own judge, rubric version and language, and their level probabilities."""
     if calibration is None:
         return
-    by_language = defaultdict(list)
+    by_language, assumed = defaultdict(list), assumed_language(rubric)
     for row, grade in enumerate(grades):
         if grade and grade.judge == calibration.judge and grade.rubric_version == calibration.rubric_version:
-            by_language[grade.language].append(row)
+            by_language[grade.language or assumed].append(row)
     for fitted in calibration.maps:
         if fitted.language in by_language:
             rows = np.array(by_language[fitted.language])

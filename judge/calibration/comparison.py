@@ -5,18 +5,16 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from judge.calibration.apply import Prediction
+from judge.calibration.maps.signals import Mask
+from judge.calibration.reading import answers_to, group_of, judge_answer
 from judge.core.grade import CriterionGrade
 from judge.core.observation import Observation
-from judge.core.review import Review
 from judge.core.scale import Scale, Score, level_key
 from judge.stats.agreement import Codes, Floats
 from judge.stats.pairs import Pairs
 from judge.stats.reviewers import Ratings
-
-Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
@@ -57,7 +55,7 @@ class Comparison:
             reviewers=reviewer_codes,
             items=items,
             weights=np.array([sample.weights[index] if review.round_id else 1.0 for index, review in rows]),
-            groups=_coded([seen.item.group or seen.content_hash for seen in sample.observations])[1][items],
+            groups=_coded([group_of(seen) for seen in sample.observations])[1][items],
         )
         by_person = np.array([review.by == "human" for _, review in rows], dtype=bool)
         in_round = np.array([review.round_id is not None for _, review in rows], dtype=bool)
@@ -105,20 +103,6 @@ class Comparison:
         return Pairs(
             self.score, self.level, ratings.answers, ratings.weights, ratings.groups, self.positions, self.items
         )
-
-
-def answers_to(criterion: str, observation: Observation) -> list[Review]:
-    """Skips are no answer, and an owner's last word is no independent one."""
-    return [
-        review
-        for review in observation.reviews
-        if review.criterion == criterion and review.score is not None and not review.settles
-    ]
-
-
-def judge_answer(criterion: str, observation: Observation) -> CriterionGrade | None:
-    answer = observation.grade.criteria.get(criterion) if observation.grade else None
-    return answer if answer and answer.score is not None else None
 
 
 def position(scale: Scale, score: Score | None) -> float:

@@ -4,12 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from judge.calibration.comparison import Comparison, answers_to, judge_answer
+from judge.calibration.comparison import Comparison
+from judge.calibration.reading import answers_to, judge_answer
 from judge.core.calibration import Calibration
+from judge.core.estimate import Estimate
 from judge.core.report import Answer, Disagreement, Labels
 from judge.language import language_name
 
 _MOST_DISAGREEMENTS = 10
+_LOPSIDED = 0.25
 _NOTES = {
     "imported": "Imported or hand-picked reviews: {} of {}. They are no random sample of all outputs.",
     "model_labelled": "Model-labelled reviews: {} of {}. Agreement with a model is not agreement with people.",
@@ -54,6 +57,18 @@ def worst_disagreements(comparison: Comparison, criterion: str) -> list[Disagree
 def label_notes(labels: Labels) -> list[str]:
     counts = labels.model_dump()
     return [note.format(f"{counts[kind]:,}", f"{labels.reviews:,}") for kind, note in _NOTES.items() if counts[kind]]
+
+
+def selection_notes(scored: Comparison, judge_pass_rate: Estimate) -> Iterator[str]:
+    """Labels picked from what the judge passed make it seem to catch nothing, and the reverse."""
+    if scored.in_round.all() or judge_pass_rate.value is None:
+        return
+    reviewed = np.average(scored.passed, weights=scored.ratings.weights)
+    if abs(reviewed - judge_pass_rate.value) >= _LOPSIDED:
+        yield (
+            f"The judge passes {reviewed:.0%} of the reviewed outputs but {judge_pass_rate.value:.0%} of all outputs, "
+            "so these figures and the verdict may mislead. Review a round."
+        )
 
 
 def calibration_notes(calibration: Calibration | None, criterion: str) -> Iterator[str]:

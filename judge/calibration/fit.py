@@ -1,22 +1,24 @@
 """Fit a calibration, and decide on held-out labels whether it should replace what is served."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 
-from judge.calibration.maps.evidence import cross_validate, errors, fit_and_test, labels_to_test
+from judge.calibration.maps.evidence import cross_validate, errors, fit_and_test, labels_to_test, served_held_out
 from judge.calibration.maps.labels import MIN_GROUPS, MIN_ITEMS, Labels, collect, group_hash
-from judge.calibration.maps.prediction import Prediction, run_map
+from judge.calibration.maps.prediction import Prediction
 from judge.calibration.maps.signals import Signals
+from judge.calibration.reading import language_of
 from judge.core.calibration import Calibration, CriterionCalibration
 from judge.core.observation import Observation
 from judge.core.rubric import Rubric
+from judge.language import assumed_language, language_name
 from judge.stats.grouped import grouped_mean
 
 CASCADE_AGREEMENT = 0.8
 """What a cascade's early stage must show where the rubric sets no `min_agreement`."""
 
-_REPLACES = " The served calibration rests on other labels, and did not do clearly better on any that were new to it."
 _ONE_SIDED = {
     "passes": " It would pass every judge score, so the judge's own verdict stands.",
     "fails": " It would fail every judge score, so what the judge passes goes to a person.",
@@ -42,28 +44,30 @@ def fit(
     unseen = np.array([group not in known for group in groups], bool)
 
     target = rubric.min_agreement or CASCADE_AGREEMENT
-    better, reasons = False, []
+    better, reasons = False, {}
     for (criterion, language), labels in collect(rubric, observations, signals).items():
-        old = maps.get((criterion, language))
+        key = criterion, language
         if not labels.enough:
-            reason = _too_few(labels)
+            reasons[key] = _too_few(labels)
+            continue
+        old = maps.get(key)
+        new, held_out = fit_and_test(criterion, language, signals, labels, target)
+        if old and old.labels_hash == new.labels_hash:
+            reasons[key] = "No label is new, so nothing changes."
+        elif old and old.corrects and _does_worse(held_out, served_held_out(old, signals, labels, unseen), labels):
+            # It now counts as weighed against these labels, or fitting again would replace it untested.
+            maps[key] = old.model_copy(update={"labels_hash": new.labels_hash})
+            reasons[key] = "The calibration in use does better on held-out labels, so it stays."
         else:
-            new, held_out = fit_and_test(criterion, language, signals, labels, target)
-            if old and (kept := _reason_to_keep(old, new, held_out, signals, labels[unseen[labels.row]])):
-                # It now counts as weighed against these labels, or fitting again would replace it untested.
-                maps[criterion, language], reason = old.model_copy(update={"labels_hash": new.labels_hash}), kept
-            else:
-                new.reason = _describe(rubric, new)
-                maps[criterion, language] = new
-                reason = new.reason + (_REPLACES if old and old.corrects and new.corrects else "")
-                better |= _improves(rubric, new, old)
-        reasons.append(f"{criterion} ({language or 'unknown language'}): {reason}")
+            reasons[key] = new.reason = _describe(rubric, new, labels)
+            maps[key] = new
+            better |= _improves(rubric, new, old)
     return Calibration(
         rubric=rubric.name,
         rubric_version=rubric.version,
         judge=judge,
         better=better,
-        reason=" ".join(reasons) or f"Too few labels: no item that this judge scored has one, and {MIN_ITEMS} must.",
+        reason=_summary(rubric, reasons, any_unknown=not all(map(language_of, observations))),
         maps=list(maps.values()),
         fitted_groups=sorted(known.union(groups)),
     )
@@ -84,25 +88,17 @@ def held_out_predictions(rubric: Rubric, observations: Sequence[Observation]) ->
     return predictions
 
 
-def _reason_to_keep(
-    old: CriterionCalibration, new: CriterionCalibration, held_out: Prediction, signals: Signals, unseen: Labels
-) -> str | None:
-    """Only labels that came after the served map can test it.
+def _does_worse(new: Prediction, served: Prediction, labels: Labels) -> bool:
+    """Between two maps that share most of their labels, a small difference in held-out error is a coin toss.
 
-    Between two maps that share most of their labels, a week's reviews are close to a coin toss. So the one with more
-    labels is taken unless the served one is clearly ahead.
+    Such a tie goes to the one with more labels, so the served one stays only if it is clearly ahead.
     """
-    if old.labels_hash == new.labels_hash:
-        return "no label is new since the served calibration, so nothing changes."
-    tested = labels_to_test(unseen)
-    if not (old.corrects and new.corrects and len(tested.row)):
-        return None
-    before = Prediction.raw(old.criterion, signals)
-    before.fill(tested.rows, run_map(old, signals, tested.rows))
-    loss = grouped_mean(errors(held_out, tested) - errors(before, tested), tested.weight, tested.group, method="paired")
-    if loss.low is None or loss.low <= 0:
-        return None
-    return f"the served calibration did clearly better on the {len(tested.rows)} items new to it, so it stays."
+    tested = labels_to_test(labels)
+    tested = tested[served.calibrated[tested.row]]
+    if not len(tested.row):
+        return False
+    loss = grouped_mean(errors(new, tested) - errors(served, tested), tested.weight, tested.group, method="paired")
+    return loss.low is not None and loss.low > 0
 
 
 def _improves(rubric: Rubric, new: CriterionCalibration, old: CriterionCalibration | None) -> bool:
@@ -111,22 +107,41 @@ def _improves(rubric: Rubric, new: CriterionCalibration, old: CriterionCalibrati
     return any(each.corrects or (uses_threshold and each.threshold is not None) for each in (new, old) if each)
 
 
-def _describe(rubric: Rubric, fitted: CriterionCalibration) -> str:
-    evidence = fitted.evidence
-    assert evidence is not None
-    figures = f"held-out error is {evidence.error.value:.3g}, against the raw judge's {evidence.raw_error.value:.3g}"
-    text = f"on {evidence.items} items, {figures}"
-    text += f".{_ONE_SIDED[fitted.one_sided]}" if fitted.corrects else ", so the judge's own scores stand."
-    if evidence.model_labelled:
-        text += f" {evidence.model_labelled} of the labels are a model's."
-    if rubric.min_agreement and fitted.threshold is None:
-        text += f" {evidence.agreement.reason}"
-    elif rubric.min_agreement:
-        text += f" It decides {evidence.decided.value:.0%} of items at {rubric.min_agreement:.0%} agreement or more."
+def _describe(rubric: Rubric, fitted: CriterionCalibration, labels: Labels) -> str:
+    """The figures behind it are in the map's evidence."""
+    count, by_model = len(labels.rows), len(labels[~labels.human].rows)
+    items = f"{count:,} labelled items" + (f", {by_model:,} of them model-labelled" if by_model else "")
+    if not labels.human.any():
+        items = f"{count:,} model-labelled items"
+    text = f"No better than the raw judge on {items}, so its own scores stand."
+    if fitted.corrects:
+        text = f"Better than the raw judge on {items}.{_ONE_SIDED[fitted.one_sided]}"
+    if (target := rubric.min_agreement) and fitted.evidence:
+        if (decided := fitted.evidence.decided.value) is None:
+            return f"{text} People's labels do not show {target:.0%} agreement yet."
+        text += f" It decides {decided:.0%} of items at {target:.0%} agreement or more."
     return text
 
 
 def _too_few(labels: Labels) -> str:
     if len(labels.rows) < MIN_ITEMS:
-        return f"too few labels, on {len(labels.rows)} items of the {MIN_ITEMS} needed."
-    return f"too few groups to test on: label items from {MIN_GROUPS} or more, besides the rubric's examples."
+        return f"Too few labels: {len(labels.rows)} of the {MIN_ITEMS} items needed."
+    return f"Too few groups to test on: label items from {MIN_GROUPS} or more, besides the rubric's examples."
+
+
+def _summary(rubric: Rubric, reasons: dict[tuple[str, str], str], *, any_unknown: bool) -> str:
+    """Each outcome once, after the criteria and language that it holds for, unless that is all of them."""
+    if not reasons:
+        return f"Too few labels: no item that this judge scored has one, and {MIN_ITEMS} must."
+    criteria = defaultdict(list)
+    for (criterion, language), reason in reasons.items():
+        criteria[language, reason].append(criterion)
+    assumed, sentences = assumed_language(rubric), []
+    usual = all(language == assumed for language, _ in criteria)
+    for (language, reason), names in criteria.items():
+        which = "" if len(names) == len(rubric.criteria) else f"for {', '.join(names)}"
+        scope = which if usual else f"{which} in {language_name(language)}".strip()
+        sentences.append(f"{scope[0].upper()}{scope[1:]}: {reason[0].lower()}{reason[1:]}" if scope else reason)
+    if any_unknown:
+        sentences.append(f"Items of unknown language count as {language_name(assumed)}.")
+    return " ".join(sentences)

@@ -12,6 +12,7 @@ from judge.calibration.figures import figures
 from judge.core.calibration import Calibration
 from judge.core.observation import Observation
 from judge.core.rubric import Rubric
+from judge.language import assumed_language
 from judge.stats.sampling import Codes, Floats
 
 MAX_TRAITS = 40
@@ -59,12 +60,12 @@ def describe(
             columns.append((name, figure))
             forecasts.append(forecast)
             variances.append(variance)
-    shape = len(columns), len(observations)
+    shape, assumed = (len(columns), len(observations)), assumed_language(rubric)
     return Frame(
         columns,
         forecasts=np.reshape(forecasts, shape).T,
         variances=np.reshape(variances, shape).T,
-        languages=_codes([seen.item.language for seen in observations]),
+        languages=_codes([seen.item.language or assumed for seen in observations]),
         producers=_codes([(seen.item.model, seen.item.model_b) for seen in observations]),
         traits=_traits(observations),
     )

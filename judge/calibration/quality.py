@@ -48,7 +48,7 @@ def overall_quality(
     measured = measure_labels(rubric, criterion, labelled, frame, population, within)
     limits = []
     in_doubt = len(frame) < population > len(labelled)  # A sampled frame can miss a small slice's other items.
-    if in_doubt or any(mean.items < measured.size for mean in measured.means.values()):
+    if in_doubt or measured.unread or any(mean.items < measured.size for mean in measured.means.values()):
         limits.append("The labels are not a probability sample, so this may not hold for all outputs.")
     if by_model := sum(review.by == "model" for review in scores):
         limits.append(f"{by_model} of the {len(scores)} labels are model-labelled.")
@@ -74,7 +74,8 @@ def _pooled_quality(scale: Scale, parts: Sequence[Measured], population: int) ->
 def _quality(scale: Scale, measured: Measured, method: str, limits: list[str]) -> Quality:
     unread = measured.unread / (measured.size + measured.unread) if measured.unread else 0.0
     if unread:
-        limits = [*limits, f"About {unread:.0%} of the outputs are in a language that has no answer yet."]
+        share = f"About {unread:.0%}" if unread >= 0.01 else "Under 1%"
+        limits = [*limits, f"{share} of the outputs are in a language that has no answer yet."]
     if measured.not_applicable:
         limits = [*limits, "It leaves out the items to which the criterion does not apply."]
 

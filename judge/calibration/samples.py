@@ -6,12 +6,11 @@ from dataclasses import replace
 from statistics import fmean, median
 
 from judge.calibration.answers import counts_in
-from judge.calibration.comparison import Sample, answers_to, judge_answer
-from judge.core.item import ItemText, content_hash
+from judge.calibration.comparison import Sample
+from judge.calibration.reading import answers_to, group_of, judge_answer
 from judge.core.observation import Observation
 from judge.core.report import Labels, RoundSummary
 from judge.core.round import Round
-from judge.core.rubric import Rubric
 
 
 def round_samples(rounds: Sequence[Round], labelled: Sequence[Observation]) -> dict[str, Sample]:
@@ -43,33 +42,21 @@ def all_labels(labelled: Sequence[Observation], rounds: Sequence[Sample]) -> Sam
     return Sample(labelled, [weights.get((seen.item.item_id, seen.content_hash), 1.0) for seen in labelled])
 
 
-def example_groups(rubric: Rubric, labelled: Sequence[Observation]) -> set[str | None]:
-    """The groups whose answers the judge is shown, and on which it therefore cannot be tested."""
-    ids = {example.item_id for example in rubric.examples}
-    written_out = [example for example in rubric.examples if example.output is not None]
-    texts = [ItemText.model_validate(example, from_attributes=True).text_hash for example in written_out]
-    return {
-        seen.item.group
-        for seen in labelled
-        if seen.item.item_id in ids or any(content_hash(text, seen.item) == seen.content_hash for text in texts)
-    }
-
-
-def without(sample: Sample, groups: set[str | None]) -> Sample:
-    kept = [index for index, seen in enumerate(sample.observations) if seen.item.group not in groups]
+def without(sample: Sample, groups: set[str]) -> Sample:
+    kept = [index for index, seen in enumerate(sample.observations) if group_of(seen) not in groups]
     return Sample([sample.observations[index] for index in kept], [sample.weights[index] for index in kept])
 
 
-def count_labels(sample: Sample, criterion: str, examples: set[str | None], unconfirmed: int) -> Labels:
+def count_labels(sample: Sample, criterion: str, examples: set[str], unconfirmed: int) -> Labels:
     counts = Counter(fact for seen in sample.observations for fact in _facts(seen, criterion, examples))
     return Labels(**counts, unconfirmed=unconfirmed)
 
 
-def _facts(observation: Observation, criterion: str, examples: set[str | None]) -> Iterator[str]:
+def _facts(observation: Observation, criterion: str, examples: set[str]) -> Iterator[str]:
     answers = answers_to(criterion, observation)
     if answers:
         yield "items"
-        if observation.item.group in examples:
+        if group_of(observation) in examples:
             yield "examples"
         elif not judge_answer(criterion, observation):
             yield "not_scored"

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from judge.calibration.agreement import Figures
-from judge.calibration.maps.labels import language_of
+from judge.calibration.reading import language_of
 from judge.calibration.trust import FEWEST_ITEMS, UNKNOWN_LANGUAGE, verdict
 from judge.core.estimate import Estimate
 from judge.core.observation import Observation

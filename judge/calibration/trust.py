@@ -113,7 +113,7 @@ def _weakest(figures: Figures, kappa_bar: float) -> _Test:
     scale = figures.comparison.scale
     # Pass and fail are the easiest to understand, so they are named first, unless the judge is simply guessing.
     tests = _test_rates(figures) if scale.gates else []
-    tests.insert(0 if _is_luck(figures["kappa"]) else len(tests), _test_kappa(figures["kappa"], kappa_bar))
+    tests.insert(0 if _is_luck(figures["kappa"]) else len(tests), _test_kappa(figures, kappa_bar))
     if scale.kind == "ordinal":
         tests += _test_bias(figures["bias"], (scale.bounds[1] - scale.bounds[0]) * _BIAS_SHARE_OF_SCALE)
     for outcome in ("refuted", "open"):
@@ -129,9 +129,13 @@ def _is_luck(kappa: Estimate) -> bool:
     return kappa.low is not None and kappa.high is not None and kappa.low <= 0 and kappa.high < KAPPA_FLOOR
 
 
-def _test_kappa(kappa: Estimate, bar: float) -> _Test:
+def _test_kappa(figures: Figures, bar: float) -> _Test:
+    kappa = figures["kappa"]
     if kappa.value is None:
         return _Test("open", "and the reviewers gave one answer to everything, which shows no skill either way.")
+    if len(set(figures.comparison.ratings.answers)) == 1 and (figures["exact"].value or 0) >= RATE_BAR:
+        # Against one constant answer, every judge has a kappa of 0.
+        return _Test("open", "mostly agrees, but reviewers gave one answer to everything, which cannot show its skill.")
     outcome = _outcome(kappa, bar, KAPPA_FLOOR)
     if outcome == "refuted":
         how = "no more than luck would" if _is_luck(kappa) else "too loosely"

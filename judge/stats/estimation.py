@@ -40,6 +40,8 @@ class SampleMean:
     """The share of that variance due to items that were worse than expected."""
     spread: float
     """The variance of the values themselves."""
+    gap: float
+    """How far apart two values that differ typically lie: what one mistake of the judge's is worth."""
     effective: float
     """How many equally weighted reviews the sample amounts to (Kish), before any help from the judge."""
     items: int
@@ -78,9 +80,11 @@ class SampleMean:
         proportional = solve(dispersion * greatest, dispersion * (2 * room - 1), dispersion)
         # Or the distance is made of items that the judge got quite wrong, of which the sample held few or none.
         dispersion = (self.spread + unseen) / (greatest + unseen)
-        surprises = solve(residual * own_side, dispersion * room, dispersion)
-        # However alike the reviews, a few items at the very end of the scale may all have been missed (rule of three).
-        return max(proportional, surprises, room * (1 - math.pow(0.05, 1 / self.effective)))
+        surprises = solve(residual * max(own_side, 0.0), dispersion * room, dispersion)
+        # However alike the reviews, a few such mistakes may all have been missed: the rule of three, on the items that
+        # have a whole gap to move by.
+        movable = self.effective * room / self.gap if self.gap > room > 0 else self.effective
+        return max(proportional, surprises, room * (1 - math.pow(0.05, 1 / movable)))
 
 
 def sample_mean(values: Floats, weights: Floats, known: Known | None = None, groups: Codes | None = None) -> SampleMean:
@@ -93,7 +97,7 @@ def sample_mean(values: Floats, weights: Floats, known: Known | None = None, gro
     count = len(values)
     weights = weights / weights.sum()
     plain = float(weights @ values)
-    value, influence, residuals, leverage, frame_variance = plain, weights, values - plain, weights, 0.0
+    value, influence, residuals, leverage, other_variance = plain, weights, values - plain, weights, 0.0
 
     if known is not None and np.ptp(values) > 0:
         errors = values - known.forecasts
@@ -105,13 +109,16 @@ def sample_mean(values: Floats, weights: Floats, known: Known | None = None, gro
         imbalance = np.append(known.forecast_mean, known.trait_shares) * prior - weights @ features
         features -= weights @ features
         weighted = features.T * weights / (weights @ weights)
-        solver = np.linalg.solve(weighted @ features + np.eye(len(prior)), weighted)
+        doubt = np.linalg.inv(weighted @ features + np.eye(len(prior)))
+        solver = doubt @ weighted
 
         influence = weights + imbalance @ solver
         value = known.forecast_mean + float(influence @ (values - known.forecasts))
         residuals = errors - features @ (solver @ errors)
         leverage = weights + np.einsum("ik,ki->i", features, solver)
-        frame_variance = known.frame_error * float(weights @ (values - plain - residuals) ** 2)
+        other_variance = known.frame_error * float(weights @ (values - plain - residuals) ** 2)
+        # Labels from one end of the forecasts say little about the slope that carries them to the rest.
+        other_variance += float(noise * imbalance[0] * doubt[0, 0]) ** 2
 
     terms = influence * residuals / np.sqrt(np.maximum(1 - leverage, 1e-9))
     variance = float(terms @ terms)
@@ -124,13 +131,21 @@ def sample_mean(values: Floats, weights: Floats, known: Known | None = None, gro
     spread = float(weights @ (values - plain) ** 2) * value * (1 - value) / max(plain * (1 - plain), 1e-9)
     return SampleMean(
         value=value,
-        variance=variance + frame_variance,
+        variance=variance + other_variance,
         downside=downside,
         spread=spread,
+        gap=_gap(values, weights),
         effective=1 / float(influence @ influence),
         items=len(values),
         independent=count,
     )
+
+
+def _gap(values: Floats, weights: Floats) -> float:
+    """The mean distance between two values, with each pair counted by its distance."""
+    distinct, codes = np.unique(values, return_inverse=True)
+    shares, distances = np.bincount(codes, weights), np.abs(distinct[:, None] - distinct)
+    return float(shares @ distances**2 @ shares / max(shares @ distances @ shares, 1e-12))
 
 
 def pooled(means: Sequence[SampleMean], sizes: Sequence[float]) -> SampleMean:
@@ -144,6 +159,7 @@ def pooled(means: Sequence[SampleMean], sizes: Sequence[float]) -> SampleMean:
         variance=sum(variances),
         downside=float(np.average([mean.downside for mean in means], weights=np.add(variances, 1e-18))),
         spread=sum(share * (mean.spread + (mean.value - value) ** 2) for share, mean in parts),
+        gap=max(mean.gap for mean in means),
         effective=1 / sum(share**2 / mean.effective for share, mean in parts),
         items=sum(mean.items for mean in means),
         independent=round(1 / sum(share**2 / mean.independent for share, mean in parts)),

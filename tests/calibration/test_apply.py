@@ -50,7 +50,6 @@ def test_a_category_that_the_judge_confuses_is_corrected():
         {"judge": "another"},
         {"rubric_version": "old"},
         {"language": "th"},
-        {"language": None},
         {"error": Problem(code="timeout", message="Late.")},
     ],
 )
@@ -61,12 +60,38 @@ def test_a_calibration_serves_only_its_own_judge_version_and_language(change):
     assert first == other and second.criteria["quality"].calibrated
 
 
+@pytest.mark.parametrize(
+    ("question", "labelled_in", "graded_in", "is_served"),
+    [
+        ("Is the reply right?", None, "en", True),
+        ("Is the reply right?", "en", None, True),
+        ("Is the reply right?", None, "th", False),
+        ("Is the reply right?", "th", None, False),
+        ("คำตอบนี้ถูกต้องและครบถ้วนหรือไม่", None, "th", True),
+        ("คำตอบนี้ถูกต้องและครบถ้วนหรือไม่", None, "en", False),
+    ],
+)
+def test_an_unknown_language_counts_as_the_rubrics_own(question, labelled_in, graded_in, is_served):
+    rubric = YES_NO.changed(criteria={"quality": {"question": question}})
+    calibration = fit(rubric, JUDGE, simulate(rubric, 40, bias=1.0, language=labelled_in))
+    [grade] = calibrate(calibration, rubric, [simulate(rubric, 1, language=graded_in)[0].grade])
+    assert bool(grade.criteria["quality"].calibrated) == is_served
+    assert ("unknown language count as" in calibration.reason) == (labelled_in is None)
+
+
+def test_labels_on_the_top_score_alone_do_not_send_the_next_score_to_the_bottom():
+    calibration = fit(ORDINAL, JUDGE, scored([(5, 5), (5, 5), (5, 5), (5, 4)] * 10))
+    grades = [seen.grade for seen in scored([(4, 4), (1, 1)])]
+    near, far = predict(calibration, ORDINAL, grades)["quality"].pass_probability
+    assert near > 0.5 > far
+
+
 def test_predictions_fall_back_to_the_judge_and_mask_what_it_did_not_score():
     english, thai = simulate(count=40, bias=1.0), simulate(count=1, language="th")[0].grade
     found = predict(fit(ORDINAL, JUDGE, english), ORDINAL, [english[0].grade, thai, None])["quality"]
     assert found.scored.tolist() == [True, True, False] and found.calibrated.tolist() == [True, False, False]
     assert found.expected[1] == thai.criteria["quality"].expected
-    assert np.isfinite([found.expected, found.spread, found.pass_probability]).all()
+    assert np.isfinite([found.expected, found.pass_probability]).all()
 
 
 def test_a_harsh_judges_failures_are_overturned_where_reviewers_pass_them():

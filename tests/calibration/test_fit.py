@@ -30,7 +30,7 @@ def test_a_judge_that_is_already_right_is_left_alone():
 
 @pytest.mark.parametrize(
     ("observations", "cause"),
-    [([], "Too few labels"), (simulate(count=8), "8 items"), (simulate(count=60, group_size=30), "too few groups")],
+    [([], "Too few labels"), (simulate(count=8), "8 of the 15"), (simulate(count=60, group_size=30), "Too few groups")],
 )
 def test_too_little_to_test_on_gives_the_reason(observations, cause):
     calibration = fit(ORDINAL, JUDGE, observations)
@@ -106,8 +106,29 @@ def test_a_refit_spoiled_by_bad_labels_does_not_replace_a_good_calibration():
     careless = with_reviews(simulate(count=100, seed=1, bias=1.5), by="model", score=5)
     refit = fit(ORDINAL, JUDGE, people + careless, served)
     assert not refit.better and refit.maps[0].map == served.maps[0].map
-    assert "100 items new to it" in refit.reason
+    assert "so it stays" in refit.reason
     assert not fit(ORDINAL, JUDGE, people + careless, refit).better
+
+
+@pytest.mark.parametrize(("count", "seed"), [(60, 1), (400, 1), (100, 0)], ids=["some", "a flood", "the same items"])
+def test_careless_model_labels_alone_do_not_unseat_what_people_taught(count, seed):
+    people = simulate(count=100, bias=1.5)
+    careless = with_reviews(simulate(count=count, seed=seed, bias=1.5), by="model", reviewer="model", score=5)
+    assert not fit(ORDINAL, JUDGE, people + careless, served=fit(ORDINAL, JUDGE, people)).better
+
+
+def test_a_refit_follows_reviewers_who_turn_harsher():
+    earlier, later = simulate(count=200, bias=0.5), simulate(count=50, seed=1, bias=0.5, severity={"ann": 1.0})
+    assert fit(ORDINAL, JUDGE, earlier + later, served=fit(ORDINAL, JUDGE, earlier)).better
+
+
+def test_the_reason_says_each_outcome_once_and_names_model_labels():
+    english = with_reviews(simulate(TWO, 60, bias=1.0), by="model")
+    assert fit(TWO, JUDGE, english).reason == "Better than the raw judge on 60 model-labelled items."
+    assert fit(TWO, JUDGE, english + simulate(TWO, 5, language="th")).reason == (
+        "In English: better than the raw judge on 60 model-labelled items. "
+        "In Thai: too few labels: 5 of the 15 items needed."
+    )
 
 
 def test_no_label_of_a_group_shapes_that_groups_held_out_prediction():

@@ -222,3 +222,14 @@ def test_with_every_item_labelled_it_is_the_plain_mean(frame_size):
 def test_a_slice_of_imported_labels_uses_its_own_items_alone():
     mean = overall_quality(ORDINAL, "quality", [], FRAME[:50] + THAI[:30], FRAME + THAI, 600, is_thai).mean
     assert mean == overall_quality(ORDINAL, "quality", [], THAI[:30], THAI, 200).mean
+
+
+def test_english_labels_vouch_for_no_thai_output():
+    mean = overall_quality(ORDINAL, "quality", [], FRAME[:100], FRAME + THAI, 600).mean
+    assert mean.low < human_mean(FRAME + THAI) < mean.high
+    assert "About 33% of the outputs are in a language that has no answer" in mean.reason
+
+
+def test_outputs_too_short_to_tell_are_no_unread_language():
+    mean = overall_quality(ORDINAL, "quality", [], FRAME[:100], FRAME + simulate(language=None), 600).mean
+    assert "language" not in mean.reason

@@ -84,3 +84,16 @@ def test_a_few_reviews_in_each_of_many_languages_prove_nothing_about_any():
     codes = ("en", "th", "fr", "de", "es", "mixed")
     labelled = [seen for code in codes for seen in simulate(count=15, quality=0.98, language=code)]
     assert quality_of(labelled).verdict.trust == "too_few_reviews"
+
+
+def test_one_false_alarm_among_outputs_that_all_pass_does_not_condemn_the_judge():
+    found = quality_of(scored_as([(True, True)] * 199 + [(False, True)], YES_NO), YES_NO)
+    assert found.agreement.kappa.value == pytest.approx(0)
+    assert found.verdict.trust == "too_few_reviews"
+
+
+def test_labels_picked_from_what_the_judge_passed_are_pointed_out():
+    frame = simulate()
+    passed = [seen for seen in frame if seen.grade.criteria["quality"].score >= 4]
+    assert any("passes 100% of the reviewed" in note for note in quality_of(passed, frame=frame).notes)
+    assert not any("of the reviewed" in note for note in quality_of(frame[:80], frame=frame).notes)

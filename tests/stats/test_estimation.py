@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -38,6 +40,32 @@ def test_intervals_cover_when_the_judge_is_right_but_for_a_few_bad_items(bad, mi
     samples = [rng.choice(3000, 50) for _ in range(1000)]
     intervals = [sample_mean(values[rows], np.ones(50), known(forecasts, rows)).interval() for rows in samples]
     assert np.mean([low <= values.mean() <= high for low, high in intervals]) >= 0.935
+
+
+def test_a_sample_without_one_of_the_judges_mistakes_allows_for_whole_ones():
+    forecasts = np.where(np.arange(50) < 15, 0.0, 0.75)
+    mean = sample_mean(forecasts, np.ones(50), known(forecasts, np.arange(50)))
+    # One sample in ten would hold none of 4.5% of items that fall from 0.75 to 0 unnoticed.
+    assert mean.interval()[0] < mean.value - 0.05 * 0.75
+
+
+def test_one_caught_failure_does_not_rule_out_that_there_are_hardly_any():
+    values = (np.arange(50) > 0).astype(float)
+    assert sample_mean(values, np.ones(50), known(values, np.arange(50))).interval()[1] > 0.998
+
+
+def test_rounding_in_the_share_of_the_variance_breaks_no_interval():
+    mean = replace(sample_mean(np.array([0.0, 1.0] * 25), np.ones(50)), value=1.0, downside=1 + 1e-15)
+    assert mean.interval()[1] == 1
+
+
+def test_labels_from_the_top_of_the_forecasts_leave_the_rest_in_doubt():
+    rng = np.random.default_rng(0)
+    forecasts = rng.choice([0.2, 0.35, 0.5], 2000)
+    values = 0.1 + 1.5 * forecasts + rng.uniform(-0.15, 0.15, 2000)
+    rows = np.flatnonzero(forecasts == 0.5)[:200]
+    low, high = sample_mean(values[rows], np.ones(200), known(forecasts, rows)).interval()
+    assert low < values.mean() < high
 
 
 def test_a_forecast_that_is_backwards_costs_little():

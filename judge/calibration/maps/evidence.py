@@ -6,7 +6,7 @@ import numpy as np
 
 from judge.calibration.maps.labels import MIN_ITEMS, Labels
 from judge.calibration.maps.prediction import Prediction, fit_map, outcomes, run_map, verdicts
-from judge.calibration.maps.signals import Floats, Indices, Signals
+from judge.calibration.maps.signals import Floats, Indices, Mask, Signals
 from judge.calibration.maps.threshold import lowest_threshold
 from judge.core.base import fingerprint
 from judge.core.calibration import CriterionCalibration, Evidence
@@ -53,7 +53,7 @@ def errors(prediction: Prediction, labels: Labels) -> Floats:
 def fit_and_test(
     criterion: str, language: str | None, signals: Signals, labels: Labels, target: float
 ) -> tuple[CriterionCalibration, Prediction]:
-    """The map fitted on all labels, with its evidence and threshold, and the held-out predictions behind them."""
+    """The map fitted on all labels, with its evidence and threshold, and what it would serve for held-out items."""
     folds = cross_validate(criterion, language, signals, labels)
     raw, held_out, constant = (Prediction.raw(criterion, signals) for _ in range(3))
     for fold in folds:
@@ -77,7 +77,23 @@ def fit_and_test(
         decided=decided,
         agreement=agreement,
     )
-    return fitted, held_out
+    return fitted, held_out if fitted.corrects else raw
+
+
+def served_held_out(old: CriterionCalibration, signals: Signals, labels: Labels, unseen: Mask) -> Prediction:
+    """What the served map says of each label, never having seen its group. `unseen` marks the rows new to it.
+
+    For the groups that it was fitted on, a map fitted on its other labels stands in, fold by fold.
+    """
+    own = ~unseen[labels.row] & (labels.human | bool(old.evidence and old.evidence.model_labelled))
+    prediction = Prediction.raw(old.criterion, signals)
+    for _, rows in labels.folds():
+        training, known = labels[own & ~np.isin(labels.row, rows)], rows[~unseen[rows]]
+        if len(training.row) and len(known):
+            prediction.fill(known, run_map(fit_map(old.criterion, old.language, signals, training), signals, known))
+    new = labels.rows[unseen[labels.rows]]
+    prediction.fill(new, run_map(old, signals, new))
+    return prediction
 
 
 def _threshold(

@@ -8,10 +8,11 @@ from typing import Self
 import numpy as np
 
 from judge.calibration.maps.signals import Floats, Indices, Mask, Signals
+from judge.calibration.reading import answers_to, example_groups, group_of, language_of
 from judge.core.base import fingerprint
-from judge.core.item import TEXT_FIELDS, ItemText, content_hash
 from judge.core.observation import Observation
 from judge.core.rubric import Rubric
+from judge.language import assumed_language
 
 MIN_ITEMS = 15
 MIN_GROUPS = 5
@@ -61,27 +62,21 @@ class Labels:
             yield self[~tested], np.unique(self.row[tested])
 
 
-def language_of(observation: Observation) -> str | None:
-    return (observation.grade and observation.grade.language) or observation.item.language
-
-
 def group_hash(observation: Observation) -> str:
-    return fingerprint(observation.item.group or observation.content_hash)[:10]
+    return fingerprint(group_of(observation))[:10]
 
 
-def collect(
-    rubric: Rubric, observations: Sequence[Observation], signals: Signals
-) -> dict[tuple[str, str | None], Labels]:
+def collect(rubric: Rubric, observations: Sequence[Observation], signals: Signals) -> dict[tuple[str, str], Labels]:
     """Labels by criterion and language. Skips, settlements and items that the judge did not score are left out."""
     group = np.unique([group_hash(observation) for observation in observations], return_inverse=True)[1]
-    testable = ~np.isin(group, group[_examples(rubric, observations)])
+    examples, assumed = example_groups(rubric, observations), assumed_language(rubric)
+    testable = np.array([group_of(observation) not in examples for observation in observations], bool)
     weight = _sampling_weights(observations)
     found = defaultdict(list)
-    for row, observation in enumerate(observations):
-        for review in observation.reviews:
-            usable = review.score is not None and not review.settles and review.criterion in rubric.criteria
-            if usable and signals.answers(review.criterion).scored[row]:
-                found[review.criterion, language_of(observation)].append((row, review))
+    for criterion in rubric.criteria:
+        for row in np.flatnonzero(signals.answers(criterion).scored).tolist():
+            for review in answers_to(criterion, observations[row]):
+                found[criterion, language_of(observations[row]) or assumed].append((row, review))
 
     labels = {}
     for (criterion, language), entries in found.items():
@@ -99,22 +94,6 @@ def collect(
             testable=testable[rows],
         )
     return labels
-
-
-def _examples(rubric: Rubric, observations: Sequence[Observation]) -> Mask:
-    ids = {example.item_id for example in rubric.examples}
-    texts = [
-        ItemText(**example.model_dump(include=set(TEXT_FIELDS))).text_hash
-        for example in rubric.examples
-        if example.output is not None
-    ]
-    return np.array(
-        [
-            seen.item.item_id in ids or any(content_hash(text, seen.item) == seen.content_hash for text in texts)
-            for seen in observations
-        ],
-        bool,
-    )
 
 
 def _sampling_weights(observations: Sequence[Observation]) -> Floats:

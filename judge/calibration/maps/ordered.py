@@ -66,15 +66,16 @@ def _basis(said: Floats, bounds: tuple[float, float], *, bendable: bool) -> _Bas
     """The standardised score. If `bendable`, also its square and its rank, which tells 0.99 from 0.9999."""
     known = ~np.isnan(said)
     seen = np.sort(said[known]) if known.any() else np.array(bounds)
-    knots = np.array(bounds)
-    if bendable:
-        knots = np.union1d(knots, seen[np.linspace(0, len(seen) - 1, KNOTS).astype(int)])
+    knots = np.union1d(bounds, seen[np.linspace(0, len(seen) - 1, KNOTS if bendable else 2).astype(int)])
+    inside, span = np.clip(knots, seen[0], seen[-1]), bounds[1] - bounds[0]
     # The floor keeps a judge that barely varied in the labels from getting a steep line out of noise.
-    line = (knots - seen.mean()) / np.hypot(seen.std(), (bounds[1] - bounds[0]) / 20)
+    floor = span / 20
+    unit = np.hypot(seen.std(), floor)
+    # Such a judge's slope is a guess, so beyond the scores seen it is counted in a usual judge's spread.
+    line = (inside - seen.mean()) / unit + (knots - inside) / (unit + span / 4 * (floor / unit) ** 2)
     shapes = [line]
     if bendable:
         # Bends stay flat beyond the scores seen, so that only the line is extrapolated.
-        inside = np.clip(knots, seen[0], seen[-1])
         rank = (np.searchsorted(seen, inside) + np.searchsorted(seen, inside, side="right")) / (2 * len(seen))
         straight = np.interp(inside, knots, line)
         shapes += [np.log(rank / (1 - rank)) / LOGISTIC_SPREAD - straight, straight**2 / 3]

@@ -43,14 +43,6 @@ class Prediction:
         self.expected[rows] = probabilities @ level_values(self.scale)
 
     @property
-    def spread(self) -> Floats:
-        """The standard deviation of one review. For categories, the root of the chance that two reviews differ."""
-        if not self.scale.numeric:
-            return np.sqrt(np.maximum(1 - (self.probabilities**2).sum(axis=1), 0))
-        distances = level_values(self.scale) - self.expected[:, None]
-        return np.sqrt((self.probabilities * distances**2).sum(axis=1))
-
-    @property
     def pass_probability(self) -> Floats | None:
         """None where the scale has no pass mark."""
         return chance_of_passing(self.scale, self.probabilities) if self.scale.gates else None
