@@ -16,6 +16,8 @@ def _headline(grade: Grade) -> str:
         return ("Passed" if grade.passed else "Failed") + overruled.get(grade.decided_by or "", "")
     if grade.error:
         return f"Not graded, {grade.error.code}: {grade.error.message}"
+    if grade.status == "graded":
+        return "Not graded: no criterion applies"
     return "Not graded, needs_review: a person must decide"
 
 

@@ -7,6 +7,7 @@ from judge.core.rubric import Rubric
 from judge.core.scale import Scale
 
 _RANK = ("judge", "calibration", "person")
+_UNANSWERED = CriterionGrade(unscored="error")
 
 
 class _Ruling(NamedTuple):
@@ -17,10 +18,13 @@ class _Ruling(NamedTuple):
 
 def decide(rubric: Rubric, grade: Grade) -> Grade:
     """Fill in `status`, `passed`, `score` and `decided_by`. A person outranks the calibration, and that the judge."""
+    answers = {name: grade.criteria.get(name) or _UNANSWERED for name in rubric.criteria}
+    gating = [name for name, scale in rubric.scales.items() if scale.gates]
     rulings = [
         ruling
-        for name, scale in rubric.scales.items()
-        if (ruling := _rule(scale, grade.criteria.get(name) or CriterionGrade(unscored="error")))
+        for name, answer in answers.items()
+        # Beside criteria that pass or fail, any other can only hold the verdict up.
+        if (ruling := _rule(rubric.scales[name], answer)) and (name in gating or not gating or ruling.passed is None)
     ]
     failed = [ruling for ruling in rulings if ruling.passed is False]
     settled_by_people = any(r.by == "person" for r in failed) or (rulings and all(r.by == "person" for r in rulings))
@@ -34,6 +38,8 @@ def decide(rubric: Rubric, grade: Grade) -> Grade:
         verdict |= {"status": "needs_review", "passed": None, "decided_by": None}
     elif rulings:
         verdict |= {"passed": not failed, "decided_by": max((r.by for r in failed or rulings), key=_RANK.index)}
+    elif answers and all(answers[name].unscored == "not_applicable" for name in gating or answers):
+        verdict |= {"passed": None, "decided_by": None}
     else:
         verdict |= {"passed": True, "decided_by": "judge" if rubric.criteria else "checks"}
     return grade.model_copy(update=verdict)

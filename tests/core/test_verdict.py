@@ -44,6 +44,12 @@ def test_one_failed_criterion_fails_the_item_even_if_another_is_undecided():
     assert decided({"score": 4, "split": True}, polite=False).passed is False
 
 
+def test_an_item_to_which_nothing_applies_is_neither_a_pass_nor_an_error():
+    criteria = {name: {"unscored": "not_applicable"} for name in RUBRIC.criteria}
+    grade = decide(RUBRIC, Grade(item_id="1", rubric="replies", rubric_version="v", judge="j", criteria=criteria))
+    assert (grade.status, grade.passed, grade.score) == ("graded", None, None)
+
+
 def test_the_score_is_the_mean_of_the_judges_own_expected_scores():
     assert decided({"score": 4, "expected": 4.2, "calibrated": calibrated(0.1)}).score == pytest.approx((0.8 + 1) / 2)
 
