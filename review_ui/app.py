@@ -24,7 +24,12 @@ def show_pages() -> None:
 
 
 # Without an icon of our own, the browser would ask Google for the current page's.
-st.set_page_config(page_title="Calibrated Judge", page_icon=Path(__file__).with_name("icon.svg"), layout="wide")
+st.set_page_config(
+    page_title="Calibrated Judge",
+    page_icon=Path(__file__).with_name("icon.svg"),
+    layout="wide",
+    initial_sidebar_state=220,
+)
 st.html(Path(__file__).with_name("style.css"))
 try:
     with refusals_shown():

@@ -9,7 +9,7 @@ import streamlit as st
 from judge.core.item import Content, ItemText
 from review_ui.widgets.text import escape, paragraph
 
-_FENCED = re.compile(r"^```[^`\n]*\n(.*?)(?:^```[ \t]*$|\Z)", re.MULTILINE | re.DOTALL)
+_FENCED = re.compile(r"(^```[^`\n]*\n.*?(?:^```[ \t]*$|\Z))", re.MULTILINE | re.DOTALL)
 _PASSAGE_KEYS = ("text", "content", "page_content")
 
 

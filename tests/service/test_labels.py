@@ -70,6 +70,7 @@ def test_labels_imported_without_text_stay_with_the_item_when_its_text_arrives(c
 
 def test_a_reviewers_key_fixes_the_name(client, client_with):
     client.import_scores("replies", [score("1", 4)])
+    client.open_round("replies")
     client_with("reviewer", "second opinion").add_reviews("replies", [label("1", 4, reviewer="owner")])
     assert [review.reviewer for review in client.reviews("replies")] == ["second opinion"]
 

@@ -33,9 +33,8 @@ def show_desk(assignment: Assignment, when_finished: Callable[[Assignment, Place
     place = st.session_state.setdefault(f"place in {title_of(assignment)}", Place())
     notices = st.container()
     try:
-        if (move := pending_move()) and move.id != place.handled:
-            if problem := _make(move, place):
-                notices.error(label(problem))
+        if (move := pending_move()) and move.id != place.handled and (problem := _make(move, place)):
+            notices.error(label(problem))
         _show(assignment, place, when_finished)
     except Unauthorized:
         st.rerun()

@@ -51,7 +51,5 @@ def _summary(reveal: Reveal) -> str:
         return "There is nothing to compare: no question was answered by both you and the judge."
     words = f"You and the judge gave the same answer to {reveal.compared - len(differences)} of {reveal.compared} questions."
     if unsettled := sum(each.reviewers_differ for each in differences):
-        words += (
-            f" On {unsettled} of the rest, reviewers also differed from each other, so the question may be unclear."
-        )
+        words += f" On {unsettled} of the rest, reviewers differed too, so the rubric may be unclear."
     return words

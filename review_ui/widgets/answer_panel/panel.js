@@ -14,9 +14,11 @@ class Panel {
     this.questions = element("div", { className: "questions" });
     this.critique = element("textarea", { dir: "auto", rows: 2, maxLength: 20000, ariaLabel: "Critique" });
     this.critique.oninput = () => this.edit({ critique: this.critique.value.toWellFormed() });
+    this.skips = element("div", { className: "row" });
     this.actions = element("div", { className: "row apart" });
     this.status = element("p", { className: "hint", role: "status" });
-    this.root = element("div", { className: "panel" }, this.head, this.questions, this.critique, this.actions, this.status);
+    const parts = [this.head, this.questions, this.skips, this.critique, this.actions, this.status];
+    this.root = element("div", { className: "panel" }, ...parts);
     parent.append(this.root);
 
     this.listening = new AbortController();
@@ -48,7 +50,8 @@ class Panel {
     // A draft is dropped if the item has since been answered on another device.
     this.draft = kept?.over === this.saved ? kept : { ...saved, over: this.saved, seconds: 0 };
     this.critique.value = this.draft.critique;
-    this.cursor = Math.max(0, this.firstUnanswered());
+    const disputed = (task?.questions ?? []).findIndex((each) => Object.hasOwn(this.data.differences, each.criterion));
+    this.cursor = Math.max(0, disputed, this.firstUnanswered());
     this.typed = "";
     this.since = performance.now();
     this.holdOff();
@@ -140,8 +143,7 @@ class Panel {
     this.edit({ answers: { ...this.draft.answers, [questions[at].criterion]: answer } });
     this.content?.focus({ preventScroll: true });
     if (!this.complete) this.point(this.firstUnanswered());
-    else if (this.data.task.revealed) this.point(Math.min(at + 1, questions.length - 1));
-    else if (revising && at < questions.length - 1) this.point(at + 1);
+    else if (revising) this.point(Math.min(at + 1, questions.length - 1));
     else this.goOn();
   }
 
@@ -154,7 +156,7 @@ class Panel {
     Object.assign(this.draft, changes);
     this.countTime(true);
     localStorage.setItem(`judge-draft ${this.shown}`, JSON.stringify(this.draft));
-    this.actions.replaceChildren(...drawActions(this).filter(Boolean));
+    this.actions.replaceChildren(...drawActions(this));
   }
 
   countTime(wasOnScreen) {
@@ -197,12 +199,16 @@ class Panel {
     this.critique.placeholder = task?.revealed
       ? "Why do you differ? Press C to write, Ctrl+Enter to save."
       : "Critique, if you like. Press C to write, Esc when done.";
-    if (!this.move) this.status.textContent = task?.revealed ? "Changes are kept, but do not count when the judge is tested." : "";
+    const caveat = task?.revealed ? "Changes are kept, but do not count when the judge is tested." : "";
+    if (!this.move) this.status.textContent = caveat;
     this.head.replaceChildren(...drawProgress(progress));
-    this.questions.replaceChildren(...(task?.questions ?? []).map((question, at) => drawQuestion(this, question, at)));
-    this.actions.replaceChildren(...drawActions(this).filter(Boolean));
-    const current = this.questions.querySelector(".difference")?.parentElement ?? this.questions.children[this.cursor];
-    if (current) this.questions.scrollTop = current.offsetTop - Math.max(0, this.questions.clientHeight - current.offsetHeight) / 2;
+    const { scrollTop } = this.questions;
+    this.questions.replaceChildren(...(task?.questions ?? []).map((each, at) => drawQuestion(this, each, at)));
+    this.skips.replaceChildren(...drawSkips(this));
+    this.actions.replaceChildren(...drawActions(this));
+    const { offsetTop = 0, offsetHeight = 0 } = this.questions.children[this.cursor] ?? {};
+    const showsItsEnd = offsetTop + offsetHeight - this.questions.clientHeight;
+    this.questions.scrollTop = Math.min(offsetTop, Math.max(scrollTop, showsItsEnd));
   }
 
   close() {

@@ -22,31 +22,33 @@ function drawQuestion(panel, question, at) {
   const given = panel.draft.answers[question.criterion];
   const choices = choicesOf(question);
   const listed = question.kind === "category";
-  const option = (choice, ...children) => {
-    const chosen = Boolean(given) && ("score" in choice ? given.score === choice.score : given.skipped === choice.skipped);
-    const made = button("score" in choice ? "choice" : "quiet", () => panel.answer(at, choice, `${at} ${choice.key}`), ...children);
-    made.ariaPressed = String(chosen);
-    return made;
-  };
-  const face = (choice) => {
-    if (question.kind === "ordinal") return [choice.name];
+  const buttons = choices.map((choice) => {
     const name = element("span", { dir: "auto" }, element("b", {}, choice.name), listed && ` ${choice.description}`);
-    return [keyCap(choice.key), name];
-  };
-  const described = choices.filter((choice) => choice.description && !listed);
-  const current = at === panel.cursor;
-  const skips = skipsOf(question).filter((skip) => current || skip.skipped === given?.skipped);
+    const face = question.kind === "ordinal" ? [name] : [keyCap(choice.key), name];
+    const made = button("choice", () => panel.answer(at, choice, `${at} ${choice.key}`), ...face);
+    return Object.assign(made, { ariaPressed: String(given?.score === choice.score) });
+  });
+  const legend = choices
+    .filter((choice) => choice.description && !listed)
+    .flatMap((choice) => [element("dt", {}, choice.name), element("dd", { dir: "auto" }, choice.description)]);
+  const skip = SKIPS.find((each) => each.skipped === given?.skipped);
   return element(
     "section",
-    { className: current ? "question current" : "question", role: "group", ariaLabel: question.question },
-    prose("asks", question.question),
-    element("div", { className: listed ? "choices listed" : "choices" }, ...choices.map((each) => option(each, ...face(each)))),
-    described.length &&
-      element("dl", {}, ...described.flatMap((each) => [element("dt", {}, each.name), element("dd", { dir: "auto" }, each.description)])),
-    current && drawTypingHint(choices, panel.typed),
+    { className: at === panel.cursor ? "question current" : "question", role: "group", ariaLabel: question.question },
+    Object.assign(prose("asks", question.question), { onclick: () => panel.point(at) }),
+    element("div", { className: listed ? "choices listed" : "choices" }, ...buttons),
+    legend.length && element("dl", {}, ...legend),
+    skip && element("b", { className: "skipped" }, skip.name),
+    drawTypingHint(choices, at === panel.cursor && panel.typed),
     drawDifference(choices, panel.data.differences[question.criterion]),
-    skips.length && element("div", { className: "row" }, ...skips.map((each) => option(each, keyCap(each.key), each.name))),
   );
+}
+
+// They apply to the current question, but keep one place, so that nothing moves under a finger.
+function drawSkips(panel) {
+  const question = panel.data.task?.questions[panel.cursor];
+  const draw = (skip) => button("quiet", () => panel.answer(panel.cursor, skip, skip.key), keyCap(skip.key), skip.name);
+  return question ? skipsOf(question).map(draw) : [];
 }
 
 function drawTypingHint(choices, typed) {
@@ -59,12 +61,13 @@ function drawTypingHint(choices, typed) {
 function drawDifference(choices, difference) {
   if (!difference?.criterion) return null;
   const name = (level) => choices.find((choice) => choice.score === level).name;
-  const others = difference.others.map(name).join(", ");
+  const said = [`You: ${name(difference.yours)}`, `Judge: ${name(difference.judge)}`];
+  if (difference.others.length) said.push(`Other reviewers: ${difference.others.map(name).join(", ")}`);
   return element(
     "div",
     { className: "difference" },
     difference.reviewers_differ && element("b", {}, "Reviewers differ here too, so the judge may not be at fault."),
-    element("b", {}, `You: ${name(difference.yours)} · Judge: ${name(difference.judge)}${others && ` · Other reviewers: ${others}`}`),
+    element("b", {}, said.join(" · ")),
     difference.reason && prose("", difference.reason),
   );
 }
@@ -72,7 +75,7 @@ function drawDifference(choices, difference) {
 function drawActions(panel) {
   const { task, back } = panel.data;
   const backButton = back && button("quiet", () => panel.leave(back), keyCap("←"), task ? "Back" : "Change an answer");
-  if (!task) return [backButton];
+  if (!task) return backButton ? [backButton] : [];
   const onward = panel.complete
     ? button("onward", () => panel.goOn(), panel.changed ? "Save and go on" : "Go on", keyCap("Enter"))
     : button("quiet", () => panel.postpone(), keyCap("L"), "Later");
