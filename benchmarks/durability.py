@@ -78,7 +78,7 @@ def takeover(folder: Path, items: int = 2000) -> None:
 
         try:
             run = submit(workspace, items, "Reply")
-            eventually(lambda: all(len(asked_by(number)) > 10 for number in range(3)))
+            eventually(lambda: all(len(asked_by(number)) > 10 for number in range(3)), 300)
             workers[0].kill()
             killed = time.perf_counter()
             eventually(lambda: time.sleep(0.5) or asked_by(0) & (asked_by(1) | asked_by(2)), 300)
