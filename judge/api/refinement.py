@@ -1,4 +1,3 @@
-
 from fastapi import APIRouter
 
 from judge.api import quality, trials

@@ -27,14 +27,14 @@ def difference(
         _print_json(found)
         return
     rows = [
-        (name, figure, *sides)
+        [name, figure, *map(format_estimate, sides)]
         for name, each in found.items()
         for figure, *sides in (
             ("mean", each.first.mean, each.second.mean, each.mean),
             ("pass rate", each.first.pass_rate, each.second.pass_rate, each.pass_rate),
         )
     ]
-    table(["criterion", "", first, second, "difference"], ([*row[:2], *map(format_estimate, row[2:])] for row in rows))
+    table(["criterion", "", first, second, "difference"], rows)
     for reason in dict.fromkeys(each.mean.reason for each in found.values() if each.mean.reason):
         say(reason)
 

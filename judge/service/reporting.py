@@ -46,7 +46,7 @@ def gather_evidence(
     from judge.calibration.report import Evidence
 
     round_ = get_round(workspace, rubric_name, round_id) if round_id else None
-    in_force = served(workspace, rubric_name, round_ and round_.rubric_version)
+    in_force = served(workspace, rubric_name, round_.rubric_version if round_ else None)
     rubric = in_force.rubric
     with workspace.db.read() as session:
         tallies = grades.tallies(session, rubric_name, rubric.version)

@@ -125,17 +125,17 @@ async def _look(spending: Spending, material: Material, trial: Trial) -> Trial:
         given[entry.content_hash].pop().model_copy(update={"item_id": entry.item_id})
         for entry in advanced.evidence[len(trial.evidence) :]
     ]
-    return await asyncio.to_thread(_record, workspace, trial, advanced, counted)
+    return await asyncio.to_thread(_record, workspace, advanced, counted)
 
 
-def _record(workspace: Workspace, before: Trial, after: Trial, grades: list[Grade]) -> Trial:
-    rubric = before.candidate.rubric.name
+def _record(workspace: Workspace, trial: Trial, grades: list[Grade]) -> Trial:
+    rubric = trial.candidate.rubric.name
     with workspace.db.write(lock=rubric) as session:
-        if (stored := trials.find(session, rubric, before.id)) and stored != before:
+        if (stored := trials.find(session, rubric, trial.id)) and stored.status != "open":
             return stored  # A person has promoted or withdrawn it meanwhile.
         trials.set_grades_aside(session, still_stored(session, rubric, grades))
-        trials.save(session, after)
-    return after
+        trials.save(session, trial)
+    return trial
 
 
 def _with_likely_examples(material: Material) -> Rubric:

@@ -12,9 +12,9 @@ from judge.core.round import Round, week_of
 from judge.service.announcing import announce, deliver
 from judge.service.jobs import launch
 from judge.service.rounds import close_round, list_rounds, open_round
-from judge.service.rubrics import active_rubrics, versions_of
+from judge.service.rubrics import active_rubrics
 from judge.service.workspace import Workspace
-from judge.store import jobs
+from judge.store import items, jobs, rubrics
 
 log = logging.getLogger(__name__)
 SHORTEST_ROUND = timedelta(days=4)
@@ -61,10 +61,13 @@ def _close_rounds(workspace: Workspace, rubric: str, monday: datetime) -> Round 
 
 
 def _open_round(workspace: Workspace, rubric: str, monday: datetime) -> None:
-    """A week in which a person has drawn a round, or made the rubric, is left to them."""
+    """A week in which a person has drawn a round is left to them."""
+    with workspace.db.read() as session:
+        if (running := jobs.running(session, rubric)) and running[0].kind == "weekly":
+            return  # That process draws it, with the calibration that it is fitting.
     found = list_rounds(workspace, rubric)
     free = all(each.closed_at and each.opened_at < monday for each in found)
-    if free and min(version.created_at for version in versions_of(workspace, rubric)) < monday:
+    if free and (found or _is_ready_for_its_first(workspace, rubric, monday)):
         try:
             found.append(open_round(workspace, rubric, NewRound(name=week_of(monday), until=monday)))
         except Conflict:  # No new items.
@@ -73,6 +76,13 @@ def _open_round(workspace: Workspace, rubric: str, monday: datetime) -> None:
         if not each.closed_at:
             text = f"Round {each.name} is open, with {len(each.items)} of {each.population:,} outputs to review."
             announce(workspace, rubric, f"{each.id} opened", text)
+
+
+def _is_ready_for_its_first(workspace: Workspace, rubric: str, monday: datetime) -> bool:
+    """Not in the week that it was made, and not if only tests use it: nobody is waiting to review those."""
+    with workspace.db.read() as session:
+        made = min(version.created_at for version in rubrics.versions(session, name=rubric))
+        return made < monday and items.main_source(session, rubric) == "production"
 
 
 async def _follow_up(workspace: Workspace, closed: Round) -> Job | None:

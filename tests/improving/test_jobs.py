@@ -48,7 +48,7 @@ def test_the_better_judge_wins_the_ranking_and_its_trial(environment, provider):
         assert [fit.judge for fit in client.promote(NAME, trial_id).calibrations] == [SHARP]
 
 
-def test_an_audit_finds_a_planted_fault_and_reaches_the_report_without_adding_to_it(team, provider):
+def test_an_audit_finds_a_planted_fault_and_reaches_the_report_without_adding_to_it(team, provider, run):
     team.produce(25, worths=(1, 2, 3), bias=0)
 
     def swayed(call):
@@ -56,7 +56,9 @@ def test_an_audit_finds_a_planted_fault_and_reaches_the_report_without_adding_to
         return shifted(0)(call) if output.startswith(SECRET) and output[-1].isdigit() else scores(good=5)
 
     provider.respond = swayed
-    job = team.do("audit")
+    assert "That needs attention." in run("audit", "-r", NAME, "--yes", "--max-calls", 160).stdout
+    (job,) = team.client.jobs(NAME)
+    assert job.judge_calls == len(provider.calls) <= 160
     report = team.client.report(NAME)
     flagged = {audit.name for audit in report.audits if audit.flagged}
     assert "injection" in flagged

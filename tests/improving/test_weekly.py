@@ -79,6 +79,13 @@ def test_a_round_opened_a_day_ago_is_left_open_until_the_week_after(team, clock)
         assert [bool(each.closed_at) for each in team.client.rounds(NAME)] == closed
 
 
+def test_a_rubric_that_only_tests_use_gets_no_round_unasked(team, clock):
+    team.produce(5, source="eval")
+    clock(MONDAY)
+    team.cycle()
+    assert team.client.rounds(NAME) == []
+
+
 def test_the_schedule_runs_the_cycle_unless_it_is_switched_off(team, clock):
     (schedule,) = (each for each in SCHEDULES if each.name == "weekly-cycle")
     team.produce(5)
