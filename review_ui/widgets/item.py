@@ -81,7 +81,7 @@ def _tool_call(call: Any) -> str:
     call = call.get("function", call) if isinstance(call, dict) else call
     if not (isinstance(call, dict) and "name" in call):
         return _json(call)
-    arguments = next((call[key] for key in ("arguments", "input", "args") if key in call), {})
+    arguments: object = next((call[key] for key in ("arguments", "input", "args") if key in call), {})
     shown = _code(arguments) if isinstance(arguments, str) else _json(arguments)
     return f'<div class="cj-call">Calls the tool <b>{escape(call["name"])}</b>{shown}</div>'
 

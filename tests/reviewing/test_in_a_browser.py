@@ -77,7 +77,7 @@ def test_no_answer_is_lost_doubled_or_misplaced(server, owner, invite):
     page = invite()
 
     doubled = next_item(page)
-    press(page, "4", "4", "y", "y")
+    press(page, "4", "y", "y")
     # The worst double press: its second half lands just as the next item appears.
     page.evaluate(
         """(before) => new Promise((done) => {
@@ -116,7 +116,7 @@ def test_no_answer_is_lost_doubled_or_misplaced(server, owner, invite):
     assert next_item(page) == later
     press(page, "l")
     skipped = next_item(page)
-    press(page, "x", "u")
+    page.evaluate("for (const key of 'xxu') document.body.dispatchEvent(new KeyboardEvent('keydown', {key}))")
     assert next_item(page) == later
     press(page, "1", "Backspace", "5", "n")
     expect(page.get_by_text("You have finished")).to_be_visible()
@@ -129,6 +129,7 @@ def test_no_answer_is_lost_doubled_or_misplaced(server, owner, invite):
         *both(skipped, None, None),
         *both(later, 5, False),
     ]
+    assert [each.skipped for each in owner.reviews("mishaps") if each.skipped] == ["cannot_judge", "rubric_unclear"]
 
 
 def test_two_reviewers_at_once_stay_blind_until_they_finish(server, owner, invite):

@@ -49,7 +49,8 @@ def _summary(reveal: Reveal) -> str:
     differences = [each for disputed in reveal.disputed for each in disputed.differences]
     if not reveal.compared:
         return "There is nothing to compare: no question was answered by both you and the judge."
-    words = f"You and the judge gave the same answer to {reveal.compared - len(differences)} of {reveal.compared} questions."
+    same = reveal.compared - len(differences)
+    words = f"You and the judge gave the same answer to {same} of {reveal.compared} questions."
     if unsettled := sum(each.reviewers_differ for each in differences):
         words += f" On {unsettled} of the rest, reviewers differed too, so the rubric may be unclear."
     return words
