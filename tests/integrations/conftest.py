@@ -17,7 +17,7 @@ SLOW_SECONDS = 8
 def _respond(call):
     """As the model under test it repeats the question, whose markers then steer it as the judge."""
     if not call.criteria:
-        return call.texts[-1]
+        return call.texts[-1].removeprefix("Say: ")
     if "[slow]" in (call.field("output") or ""):
         return Reply(json.dumps(verdict(call)), delay=SLOW_SECONDS)
     return verdict(call)

@@ -19,7 +19,7 @@ OBJECT = '{"rent": 900, "name": "สมชาย"}'
 
 @pytest.fixture(scope="module")
 def results(live, tool_env, tmp_path_factory):
-    """Each test's one assertion result, by the question that the model repeated."""
+    """Each test's outcome, by the question that the model repeated."""
     folder = tmp_path_factory.mktemp("promptfoo")
 
     def shown(title):
@@ -31,7 +31,7 @@ def results(live, tool_env, tmp_path_factory):
     for way, assertion in assertions.items():
         cases |= {f"{way} {marker}": assertion for marker in ("[good]", "[bad]", "[broken]")}
         cases[f"not-{way} [broken]"] = assertion | {"type": f"not-{way}"}
-    for question in ("written [good]", "written [bad]", AWKWARD, OBJECT):
+    for question in ("written [good]", "written [bad]", AWKWARD, f"Say: {OBJECT}"):
         cases[question] = {"type": "llm-rubric", "value": "Is polite"}
     tests = [{"vars": {"question": text, "context": POLICY}, "assert": [each]} for text, each in cases.items()]
     config = {"prompts": ["{{question}}"], "providers": ["openai:chat:gpt-4o"], "tests": tests, **shown("grader")}
@@ -45,7 +45,13 @@ def results(live, tool_env, tmp_path_factory):
     ran = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, timeout=300)
     assert ran.returncode == 100, ran.stdout + ran.stderr  # Its status for "some tests failed".
     found = json.loads((folder / "results.json").read_text())["results"]["results"]
-    return {row["vars"]["question"]: row["gradingResult"]["componentResults"][0] for row in found}
+    return {row["vars"]["question"]: outcome(row) for row in found}
+
+
+def outcome(row):
+    graded = row.get("gradingResult")
+    reason = graded["reason"] if graded else row["error"]
+    return {"pass": row["success"], "score": row["score"], "reason": reason, "errored": not graded}
 
 
 def stored(live, rubric):
@@ -67,7 +73,7 @@ def test_a_judge_failure_is_no_pass_even_when_inverted(results, prefix, way, sig
     result = results[f"{prefix}{way} [broken]"]
     assert result["pass"] is False
     assert sign in result["reason"]
-    assert way != "llm-rubric" or result["metadata"]["graderError"]
+    assert result["errored"] is (way == "llm-rubric")
 
 
 def test_a_judge_slower_than_the_webhooks_patience_is_asked_once_and_its_grade_arrives(results, live_provider):

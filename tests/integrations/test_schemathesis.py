@@ -6,6 +6,7 @@ import subprocess
 import sys
 from importlib.util import find_spec
 
+import httpx
 import pytest
 
 from judge.api.examples import BODIES
@@ -29,13 +30,15 @@ def test_no_request_gets_a_5xx_answer_or_one_that_differs_from_the_schema(live, 
         known["run_id"] = owner.start_run("fuzzed", [{"output": "Hello."}], start=False).id
     lines = [f'"path.{name}" = "{value}"' for name, value in known.items()]
     (tmp_path / "schemathesis.toml").write_text("\n".join(["[parameters]", *lines]))
+    (tmp_path / "openapi.json").write_bytes(httpx.get(f"{live.url}/v1/openapi.json", timeout=120).content)
 
     long = os.environ.get("FUZZ_EXAMPLES")
-    command = [sys.executable, "-m", "schemathesis.cli", "run", f"{live.url}/v1/openapi.json", "--checks", CHECKS]
+    command = [sys.executable, "-m", "schemathesis.cli", "run", "openapi.json", "--url", live.url, "--checks", CHECKS]
     command += ["--header", f"Authorization: Bearer {ADMIN_KEY}", "--seed", "1", "--max-examples", long or "2"]
     command += ["--phases", "examples,coverage,fuzzing,stateful" if long else "examples,fuzzing"]
     command += ["--suppress-health-check", "all", "--request-timeout", "120", "--continue-on-failure"]
-    ran = subprocess.run(command, cwd=tmp_path, env=tool_env, capture_output=True, text=True)
-    print(ran.stdout, ran.stderr)
-    assert ran.returncode == 0
-    assert int(re.search(r"(\d+) generated", ran.stdout)[1]) > 100
+    log = tmp_path / "schemathesis.log"
+    with log.open("w") as stream:
+        ran = subprocess.run(command, cwd=tmp_path, env=tool_env, stdout=stream, stderr=stream)
+    assert ran.returncode == 0, log.read_text()
+    assert int(re.search(r"(\d+) generated", log.read_text())[1]) > 100
