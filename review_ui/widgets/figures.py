@@ -75,23 +75,24 @@ def show_trend(
     if not points:
         return
     scale = {"domain": axis, "clamp": True}
-    numbers = {"format": ".0%" if style == "percent" else "~g", "tickCount": 4}
+    numbers = {"format": ".0%" if style == "percent" else "~g", "tickCount": 3}
     up: dict[str, Any] = {"type": "quantitative", "title": None, "scale": scale, "axis": numbers}
-    names = {"labelAngle": 0, "labelOverlap": "greedy", "labelSeparation": 8, "labelLimit": 80}
+    names = {"labelAngle": 0, "labelOverlap": "parity", "labelSeparation": 2, "labelLimit": 80}
+    legend = {"title": None, "orient": "top", "labelLimit": 300, "symbolOpacity": 1}
     spec = {
-        "height": 170,
+        "height": 150 if len(series) == 1 else 260,
         "encoding": {
             "x": {"field": "round", "type": "ordinal", "sort": list(rounds), "title": None, "axis": names},
             "color": {
                 "field": "series",
                 "scale": {"domain": list(series), "range": _COLOURS},
-                "legend": {"title": None, "orient": "bottom", "labelLimit": 300, "offset": 6},
+                "legend": legend if len(series) > 1 else None,
             },
             "tooltip": [{"field": "round", "title": "Round"}, {"field": "shown", "title": "Estimate"}],
         },
         "layer": [
             {
-                "mark": {"type": "rule", "strokeWidth": 7, "strokeCap": "round", "opacity": 0.2},
+                "mark": {"type": "rule", "strokeWidth": 7, "strokeCap": "round", "opacity": 0.25},
                 "encoding": {"y": {"field": "low", **up}, "y2": {"field": "high"}},
             },
             {"mark": {"type": "line", "point": True}, "encoding": {"y": {"field": "value", **up}}},

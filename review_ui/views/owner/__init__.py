@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 from streamlit.navigation.page import StreamlitPage
 
 from judge.core.rubric import Rubric
@@ -46,20 +47,23 @@ def pages() -> list[StreamlitPage]:
 
 
 def _of_a_rubric(title: str, show: Callable[[Rubric], None]) -> None:
-    rubric = choose_rubric()
-    _begin(title if rubric else "Start with a rubric")
+    with _heading(title):
+        rubric = choose_rubric()
     if rubric:
         show(rubric)
     else:
+        st.subheader("Start with a rubric", anchor=False)
         rubrics.show_new()
 
 
 def _people() -> None:
-    _begin("People and keys")
+    _heading("People and keys")
     people.show()
 
 
-def _begin(title: str) -> None:
+def _heading(title: str) -> DeltaGenerator:
     st.html(Path(__file__).with_name("style.css"))
-    st.header(title, anchor=False)
+    row = st.container(horizontal=True, vertical_alignment="center")
+    row.header(title, anchor=False)
     show_news()
+    return row

@@ -26,8 +26,18 @@ def choose_rubric() -> Rubric | None:
     if not known:
         return None
     if created := st.session_state.pop("created_rubric", None):
-        st.session_state["owner_rubric"] = created
-    return known[st.sidebar.selectbox("Rubric", list(known), key="owner_rubric", persist_state="session")]
+        st.session_state["rubric"] = created
+    name = st.selectbox(
+        "Which rubric",
+        list(known),
+        key="rubric",
+        bind="query-params",
+        persist_state="session",
+        label_visibility="collapsed",
+        icon=":material/edit_note:",
+        width=260,
+    )
+    return known[name]
 
 
 def link(url_path: str, text: str) -> None:
@@ -98,7 +108,7 @@ def show_news() -> None:
     # The container is always there, so that what follows keeps its place and its open tab.
     with st.container():
         if message := st.session_state.pop("owner_news", None):
-            st.success(label(message))
+            st.info(label(message), icon=":material/check:")
 
 
 def show_starter_notice() -> None:

@@ -1,7 +1,5 @@
 """Browsing grades, newest first."""
 
-from functools import partial
-
 import streamlit as st
 
 from judge.client.grades import FilterFields
@@ -24,12 +22,16 @@ _FILTERS: dict[str, FilterFields] = {
 
 def show(rubric: Rubric) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        chosen = st.segmented_control("Verdict", list(_FILTERS), default="All") or "All"
-        item_id = st.text_input("Item id", placeholder="The exact id").strip()
+        chosen = st.segmented_control("Verdict", list(_FILTERS), default="All", label_visibility="collapsed") or "All"
+        item_id = st.text_input("Item id", placeholder="Find an item by its id", label_visibility="collapsed").strip()
     view = st.session_state.get("grades_view")
     if not view or view["of"] != (rubric.name, chosen, item_id):
         view = st.session_state["grades_view"] = {"of": (rubric.name, chosen, item_id), "cursors": [None]}
     cursors = view["cursors"]
+
+    def turn(to: list[str | None]) -> None:
+        view.update(cursors=to, picked=None)
+
     wanted: FilterFields = {**_FILTERS[chosen], "item_id": item_id or None, "newest_first": True}
     page = client().page_of_grades(rubric.name, limit=50, cursor=cursors[-1], **wanted)
     if page.data:
@@ -40,10 +42,12 @@ def show(rubric: Rubric) -> None:
         empty_state("Nothing has been graded with this rubric yet.", "add-data", "Upload outputs to grade")
     else:
         empty_state("No grade matches. Choose **All**, or clear the item id.")
-    if page.next_cursor or len(cursors) > 1:
-        with st.container(horizontal=True, horizontal_alignment="right"):
-            st.button("Newer", disabled=len(cursors) == 1, on_click=cursors.pop)
-            st.button("Older", disabled=not page.next_cursor, on_click=partial(cursors.append, page.next_cursor))
+    with st.container(horizontal=True, horizontal_alignment="right", vertical_alignment="center"):
+        if page.data:
+            st.caption("The scores are the judge's own. Click a row to read it below.", width="stretch")
+        if page.next_cursor or len(cursors) > 1:
+            st.button("Newer", disabled=len(cursors) == 1, on_click=turn, args=[cursors[:-1]])
+            st.button("Older", disabled=not page.next_cursor, on_click=turn, args=[[*cursors, page.next_cursor]])
     if page.data:
         detail = client().grade_detail(view.get("picked") or page.data[0].id)
         with st.container(border=True):
@@ -68,4 +72,3 @@ def _show_list(rubric: Rubric, grades: list[Grade], view: dict[str, object]) -> 
     ]
     height = min(250, 38 + 35 * len(rows))
     st.dataframe(rows, height=height, column_config=columns, key=key, on_select=pick, selection_mode="single-cell")
-    st.caption("The scores are the judge's own. Click a row to read it below.")

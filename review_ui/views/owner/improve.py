@@ -45,7 +45,7 @@ def _show_trials(rubric: Rubric, found: list[Findings]) -> None:
             show_table(["Criterion", "Why", "Suggested wording"], rows)
     if not trials:
         empty_state(
-            "Nothing is on trial. Once a round is reviewed, press **Propose improvements**, or try an edit of your own.",
+            "Nothing is on trial. Review a round and press **Propose improvements**, or try an edit of your own.",
             "rubric",
             "Edit the rubric",
         )

@@ -9,7 +9,7 @@ from judge.core.glossary import GLOSSARY
 from judge.core.report import CriterionReport, Report
 from judge.core.rubric import Rubric
 from review_ui.session import client
-from review_ui.views.owner.frame import link, report_of, show_starter_notice
+from review_ui.views.owner.frame import kept, link, report_of, show_starter_notice
 from review_ui.widgets.figures import Cell, counted, figure, show_figures, show_heading, show_trend
 from review_ui.widgets.text import label, show_text
 
@@ -20,10 +20,11 @@ _ROUNDS_DRAWN = 26
 def show(rubric: Rubric) -> None:
     report = report_of(rubric)
     totals = report.totals
-    facts = [rubric.name, f"judged by {report.judge}" if report.judge else "no judge scores yet"]
+    facts = [f"Judged by {report.judge}" if report.judge else "No judge scores yet"]
     facts += [f"{counted(totals.grades, 'grade')}, {totals.errors:,} not scored", counted(len(report.rounds), "round")]
     show_text(" · ".join(facts), quiet=True)
-    show_starter_notice()
+    if not report.judge or "embedded/" in report.judge:
+        show_starter_notice()
     show_model_labelled(report)
     if report.drift and report.drift.alarm:
         st.warning(label(report.drift.summary))
@@ -41,7 +42,8 @@ def show(rubric: Rubric) -> None:
             with column:
                 _show_criterion(name, criterion)
     terms = (f"**{term.title}.** {term.explanation}" for term in map(GLOSSARY.__getitem__, _explained(report)))
-    st.caption(f"{label(report.basis)} {' '.join(terms)}")
+    charts = "Corrected figures rest on the reviews, not on trust in the judge. Charts show them round by round."
+    st.caption(f"{charts} {label(report.basis)} {' '.join(terms)}")
 
 
 def show_model_labelled(report: Report) -> None:
@@ -81,7 +83,7 @@ def _show_criterion(name: str, criterion: CriterionReport) -> None:
     history = criterion.history[-_ROUNDS_DRAWN:]
     on_scale = main == "mean" and criterion.kind == "ordinal"
     axis = (float(criterion.levels[0]), float(criterion.levels[-1])) if on_scale else (0, 1)
-    series = {f"{term.title} by reviewers' standard, each round": [getattr(each, main) for each in history]}
+    series = {term.title: [getattr(each, main) for each in history]}
     show_trend([each.name for each in history], series, term.style, axis)
 
 
@@ -99,6 +101,9 @@ def _next_steps(rubric: Rubric, report: Report) -> Iterator[tuple[str, str, str]
         return
     if any(each.labels.unconfirmed for each in criteria.values()):
         yield "A question was reworded. Say whether its earlier reviews still apply.", "rubric", "Rubric"
+    trials = kept(rubric, "trials", lambda: client().trials(rubric.name))
+    if any(each.status == "recommended" and each.active_version == rubric.version for each in trials):
+        yield "A version on trial has proved better than the active one.", "improve", "See the evidence"
     if not any(key.role == "reviewer" and not key.revoked_at for key in client().list_keys()):
         yield "Invite the experts whose standard the judge should meet.", "people", "Invite a reviewer"
     still_open = {each.id for each in client().rounds(rubric.name) if not each.closed_at}

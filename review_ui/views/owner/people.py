@@ -33,8 +33,8 @@ def show() -> None:
                 empty_state(f"There are none yet. Type a name above and press **{_ROLES[role][1]}**.")
     with log:
         changes = client().changes()[:_CHANGES_SHOWN]
-        rows = ([when(each.created_at), each.actor, (each.action, each.subject)] for each in changes)
-        show_table(["When", "Who", "What"], rows)
+        rows = ([when(each.created_at), each.actor, each.action, each.subject] for each in changes)
+        show_table(["When", "Who", "What", ""], rows)
 
 
 def _show_form(role: Role) -> None:

@@ -27,5 +27,5 @@ def show(rubric: Rubric) -> None:
         for (title, ending), write in files.items():
             name = f"{rubric.name}-report.{ending}"
             st.download_button(title, write, name, on_click="ignore", icon=":material/download:")
-    # The report escapes users' text and forbids scripts. Without the base, its links would load the app in the frame.
-    st.iframe(page.replace("<head>", '<head><base href="about:srcdoc">', 1), height=900)
+    # The report escapes users' text and forbids scripts. As they stand, its links would load the app in the frame.
+    st.iframe(page.replace('<a href="#', '<a href="about:srcdoc#'), height=900)

@@ -19,7 +19,8 @@ def show(rubric: Rubric) -> None:
         "A round is a random sample of new outputs, which reviewers score without seeing the judge's answer. "
         "One opens by itself each week, and closes with a recalibration."
     )
-    rounds = {each.id: each for each in sorted(reversed(client().rounds(rubric.name)), key=lambda r: bool(r.closed_at))}
+    open_last = sorted(client().rounds(rubric.name), key=lambda each: not each.closed_at)
+    rounds = {each.id: each for each in reversed(open_last)}
     with st.expander("Open a round now", expanded=all(each.closed_at for each in rounds.values())):
         _offer_round(rubric, rounds)
     if not rounds:

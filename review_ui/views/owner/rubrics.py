@@ -96,7 +96,7 @@ def _try(draft: Rubric | None) -> None:
         fields = {"input": "", "output": "", "output_b": "Output B"} | fields
     with st.form("try"):
         show_heading("Try it on an output")
-        typed = {field: st.text_area(title, height="content", key=f"try-{field}") for field, title in fields.items()}
+        typed = {field: st.text_area(title, height=80, key=f"try-{field}") for field, title in fields.items()}
         wanted = st.form_submit_button("Try it")
         st.caption("It uses the text in the editor. The output is not stored, and joins no round.")
     if wanted and draft:
