@@ -32,6 +32,8 @@ class NoVerdict(Refusal):
 
 
 class Options(GradeOptions):
+    model_config = ConfigDict(use_attribute_docstrings=True)  # FastAPI describes a query from its fields.
+
     producer: Name | None = None
     """The model that wrote the output, as litellm or promptfoo names it."""
     calibrated: bool = False

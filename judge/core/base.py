@@ -4,16 +4,29 @@ import hashlib
 import json
 import secrets
 from datetime import UTC, datetime
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, GetJsonSchemaHandler
+from pydantic_core import CoreSchema
+
+from judge.core.field_docs import field_doc
 
 
 class Value(BaseModel):
     """Something we produce. Unknown fields are ignored, so an older client can read a newer server."""
 
     # Validators are built on first use, which keeps importing the client quick.
-    model_config = ConfigDict(allow_inf_nan=False, defer_build=True, use_attribute_docstrings=True)
+    model_config = ConfigDict(allow_inf_nan=False, defer_build=True)
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, core_schema: CoreSchema, handler: GetJsonSchemaHandler) -> dict[str, Any]:
+        """The docstring under a field is its description."""
+        schema = handler(core_schema)
+        properties = handler.resolve_ref_schema(schema).get("properties", {})
+        for name, field in cls.model_fields.items():
+            if (key := field.alias or name) in properties and (doc := field_doc(cls, name)):
+                properties[key].setdefault("description", doc)
+        return schema
 
 
 class Given(Value):

@@ -28,6 +28,7 @@ def test_every_route_is_described_with_one_error_shape_and_a_name_of_its_own(doc
     assert [route for route, each in found.items() if not each.get("security")] == ["GET /health"]
     assert len({each["operationId"] for each in found.values()}) == len(found)
     assert all("4XX" in each["responses"] for each in found.values())
+    assert "wrote the output" in document["components"]["schemas"]["GradeRequest"]["properties"]["model"]["description"]
     assert "HTTPValidationError" not in document["components"]["schemas"]
 
 
