@@ -1,6 +1,6 @@
 """From a vague rubric to a proposal and its trial, through the command line, with the embedded judge.
 
-    python -m benchmarks.refinement_loop DATA [--articles 32] [--summaries 3] [--folder DIR]
+    python -m benchmarks.refinement_loop DATA [--articles 32] [--summaries 3] [--held-out 48] [--folder DIR]
 
 The texts and the experts' ratings are SummEval's (Fabbri et al.). The shortest articles are taken, to save time.
 """
@@ -61,10 +61,10 @@ def judge(folder: Path, *words: str) -> str:
     return subprocess.run(command, cwd=folder, env=settings, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
-def run(folder: Path) -> None:
+def run(folder: Path, held_out: int) -> None:
     judge(folder, "grade", "items.jsonl", "--rubric", "rubric.yaml", "--json")
     print(judge(folder, "import", "reviews", "reviews.jsonl", "--rubric", "summaries"))
-    print(judge(folder, "propose", "--rubric", "summaries", "--yes"))
+    print(judge(folder, "propose", "--rubric", "summaries", "--max-calls", str(held_out), "--yes"))
     for line in judge(folder, "trial", "list", "--rubric", "summaries", "--json").splitlines():
         trial = Trial.model_validate_json(line)
         print(judge(folder, "trial", "show", trial.id, "--rubric", "summaries"))
@@ -80,13 +80,14 @@ def main() -> None:
     parser.add_argument("--criterion", default="relevance")
     parser.add_argument("--articles", type=int, default=32)
     parser.add_argument("--summaries", type=int, default=3, help="For each article.")
+    parser.add_argument("--held-out", type=int, default=48, help="The most summaries that the trial may grade.")
     parser.add_argument("--folder", type=Path, help="Keep the files and the grades here.")
     given = parser.parse_args()
     dataset = load(given.data / "summeval")
     with tempfile.TemporaryDirectory() as scratch:
         folder = (given.folder or Path(scratch)).resolve()
         write_files(folder, dataset, choose(dataset, given.articles, given.summaries), given.criterion)
-        run(folder)
+        run(folder, given.held_out)
 
 
 if __name__ == "__main__":

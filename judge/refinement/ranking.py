@@ -26,6 +26,8 @@ from judge.stats.correlation import Linearised, average
 from judge.stats.grouped import effective_count
 
 MIN_LABELS = 30
+NEGLIGIBLE = 0.01
+"""Judges that answer alike leave so little noise in their gap that any trifle would be significant."""
 _METHOD = "share of variation explained, calibrated and held out"
 
 
@@ -88,7 +90,7 @@ def rank_grades(rubric: Rubric, labelled: Sequence[Observation], grades: Mapping
                 models=team,
                 agreement=share.estimate(_METHOD),
                 behind_best=None if share is best else gap.estimate("paired difference", limit=2),
-                detectably_worse=bool(gap.value > needed * gap.error + 1e-9),
+                detectably_worse=bool(gap.value > max(needed * gap.error, NEGLIGIBLE)),
                 unscored=min(failures[model] for model in team),
                 cost_usd=None if None in prices else sum(filter(None, prices)),
             )

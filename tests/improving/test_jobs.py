@@ -48,6 +48,14 @@ def test_the_better_judge_wins_the_ranking_and_its_trial(environment, provider):
         assert [fit.judge for fit in client.promote(NAME, trial_id).calibrations] == [SHARP]
 
 
+def test_of_judges_that_answer_alike_the_cheapest_is_chosen_and_not_their_panel(environment, provider):
+    provider.respond = shifted(1)
+    with local.Client(models=[SHARP, JUDGE]) as client:
+        team = Team(client, JUDGE)
+        team.reviewed_round(30)
+        assert team.do("ranking").findings.ranking.choice == JUDGE
+
+
 def test_an_audit_finds_a_planted_fault_and_reaches_the_report_without_adding_to_it(team, provider, run):
     team.produce(25, worths=(1, 2, 3), bias=0)
 
