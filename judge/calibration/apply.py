@@ -90,7 +90,8 @@ def _run(
     """Each map, the rows of its own judge, rubric version and language, and their level probabilities."""
     if calibration is None:
         return
-    by_language, assumed = defaultdict(list), assumed_language(rubric)
+    assumed = assumed_language(rubric)
+    by_language: dict[str | None, list[int]] = defaultdict(list)
     for row, grade in enumerate(grades):
         if grade and grade.judge == calibration.judge and grade.rubric_version == calibration.rubric_version:
             by_language[grade.language or assumed].append(row)

@@ -8,7 +8,7 @@ import numpy as np
 from judge.calibration.maps.evidence import cross_validate, errors, fit_and_test, labels_to_test, served_held_out
 from judge.calibration.maps.labels import MIN_GROUPS, MIN_ITEMS, Labels, collect, group_hash
 from judge.calibration.maps.prediction import Prediction
-from judge.calibration.maps.signals import Signals
+from judge.calibration.maps.signals import Mask, Signals
 from judge.calibration.reading import language_of
 from judge.core.calibration import Calibration, CriterionCalibration
 from judge.core.observation import Observation
@@ -54,7 +54,7 @@ def fit(
         new, held_out = fit_and_test(criterion, language, signals, labels, target)
         if old and old.labels_hash == new.labels_hash:
             reasons[key] = "No label is new, so nothing changes."
-        elif old and old.corrects and _does_worse(held_out, served_held_out(old, signals, labels, unseen), labels):
+        elif old and old.corrects and _stays(rubric, old, held_out, signals, labels, unseen):
             # It now counts as weighed against these labels, or fitting again would replace it untested.
             maps[key] = old.model_copy(update={"labels_hash": new.labels_hash})
             reasons[key] = "The calibration in use does better on held-out labels, so it stays."
@@ -88,22 +88,30 @@ def held_out_predictions(rubric: Rubric, observations: Sequence[Observation]) ->
     return predictions
 
 
-def _does_worse(new: Prediction, served: Prediction, labels: Labels) -> bool:
-    """Between two maps that share most of their labels, a small difference in held-out error is a coin toss.
+def _stays(
+    rubric: Rubric, old: CriterionCalibration, new: Prediction, signals: Signals, labels: Labels, unseen: Mask
+) -> bool:
+    """Whether the served map has the lower held-out error. In two cases it must be clearly lower.
 
-    Such a tie goes to the one with more labels, so the served one stays only if it is clearly ahead.
+    A threshold should rest on the newest labels. And where groups that the served map knows have gained items, its
+    stand-in learns from those too, which flatters it.
     """
-    tested = labels_to_test(labels)
+    served, tested = served_held_out(old, signals, labels, unseen), labels_to_test(labels)
     tested = tested[served.calibrated[tested.row]]
     if not len(tested.row):
         return False
-    loss = grouped_mean(errors(new, tested) - errors(served, tested), tested.weight, tested.group, method="paired")
-    return loss.low is not None and loss.low > 0
+    lead = grouped_mean(errors(new, tested) - errors(served, tested), tested.weight, tested.group, method="paired")
+    flattered = old.evidence is not None and (~unseen[labels.rows]).sum() > old.evidence.items
+    return ((lead.low if flattered or _uses_threshold(rubric) else lead.value) or 0.0) > 1e-12
+
+
+def _uses_threshold(rubric: Rubric) -> bool:
+    return rubric.min_agreement is not None or rubric.judge.mode == "cascade"
 
 
 def _improves(rubric: Rubric, new: CriterionCalibration, old: CriterionCalibration | None) -> bool:
     """Going back to the raw judge counts too, and so does a threshold, gained or lost, where the rubric uses one."""
-    uses_threshold = rubric.min_agreement is not None or rubric.judge.mode == "cascade"
+    uses_threshold = _uses_threshold(rubric)
     return any(each.corrects or (uses_threshold and each.threshold is not None) for each in (new, old) if each)
 
 

@@ -85,13 +85,19 @@ def test_a_criterion_that_was_never_scored_does_not_disturb_the_others():
     assert fitted.corrects and not any(fitted.map.curves[1].effects)
 
 
-def test_a_refit_with_more_labels_is_normally_taken():
-    taken = []
-    for seed in range(10):
-        labelled = simulate(count=100, seed=seed, bias=1.0)
-        refit = fit(ORDINAL, JUDGE, labelled, served=fit(ORDINAL, JUDGE, labelled[:50]))
-        taken.append(refit.better and refit.maps[0].evidence.items == 100)
-    assert sum(taken) >= 9
+def test_a_refit_is_taken_only_if_it_wins_on_held_out_labels_unless_a_threshold_needs_the_new_ones():
+    def taken(rubric, seed):
+        labelled = simulate(rubric, count=100, seed=seed, bias=1.0)
+        return fit(rubric, JUDGE, labelled, served=fit(rubric, JUDGE, labelled[:90])).better
+
+    refused = [seed for seed in range(10) if not taken(ORDINAL, seed)]
+    assert 0 < len(refused) < 10
+    assert taken(ORDINAL.changed(min_agreement=0.8), refused[0])
+
+
+def test_new_items_in_the_same_groups_are_learnt_from():
+    labelled = simulate(count=120, bias=1.0, group_size=4)
+    assert fit(ORDINAL, JUDGE, labelled, served=fit(ORDINAL, JUDGE, labelled[::4])).better
 
 
 def test_a_refit_on_the_same_labels_changes_nothing():

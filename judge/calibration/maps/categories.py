@@ -56,4 +56,5 @@ def _views(criterion: str, members: list[str | None], signals: Signals, rows: In
 def _probabilities(views: Floats, trust: Floats, base: Floats, confusions: Floats) -> Floats:
     logits = np.tensordot(trust, views, 1) + base + views[:-1].mean(axis=0) @ confusions
     masses: Floats = np.exp(logits - logits.max(axis=1, keepdims=True))
-    return masses / masses.sum(axis=1, keepdims=True)
+    masses /= masses.sum(axis=1, keepdims=True)
+    return masses

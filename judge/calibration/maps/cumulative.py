@@ -42,7 +42,7 @@ def posterior(
     point = likelihood.start
     for _ in range(2):
         centre, spread = _mixture(shares, means, covariances)
-        point, gradient, curvature = likelihood.mode(point, centre, np.linalg.inv(spread))
+        point, gradient, curvature = likelihood.mode(point, centre, np.linalg.inv(spread).astype(float))
         # The cuts have a flat prior, so they integrate out and follow the slopes linearly.
         follow = np.linalg.solve(curvature[count:, count:], curvature[count:, :count])
         precision = curvature[:count, :count] - curvature[:count, count:] @ follow
@@ -135,7 +135,8 @@ def _mixture(shares: Floats, means: Floats, covariances: Floats) -> tuple[Floats
 
 def _softmax(logits: Floats) -> Floats:
     masses: Floats = np.exp(logits - logits.max())
-    return masses / masses.sum()
+    masses /= masses.sum()
+    return masses
 
 
 def _logistic(logits: Floats) -> Floats:
