@@ -39,5 +39,5 @@ async def compare_runs(workspace: Here, _: Caller, wanted: NewComparison) -> Com
 def list_failures(
     workspace: Here, _: Owner, name: RubricName, limit: Limit = 100, cursor: Cursor = None
 ) -> Page[GradeDetail]:
-    """Items that failed or need review, newest first, with their reviews. A page may be empty before the last."""
+    """Items that failed, are flagged or need review, newest first. A page may be empty before the last."""
     return suites.failures(workspace, name, cursor, limit)

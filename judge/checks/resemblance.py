@@ -4,10 +4,9 @@ from rapidfuzz.distance import LCSseq
 
 from judge.checks.outcome import CheckError, require
 from judge.checks.script import fold, words
-from judge.checks.subject import Subject
+from judge.checks.subject import Subject, readable
 from judge.core.check import Resembles
 from judge.core.errors import Refusal
-from judge.core.item import as_text
 
 MAX_WORDS = 20_000
 
@@ -36,6 +35,6 @@ def similarity(check: Resembles, subject: Subject) -> str:
 
 
 def _expected_text(check: Resembles, subject: Subject) -> str:
-    if not (text := as_text(subject.expected(check.value))).strip():
+    if not (text := readable(subject.expected(check.value))).strip():
         raise CheckError("bad_reference", "the expected text is blank")
     return text

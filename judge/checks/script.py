@@ -16,6 +16,8 @@ _find_numbers = regex.compile(rf"{_NUMBER}(?:[eE][-+]?\d{{1,3}}(?!\d))?", regex.
 _find_units = regex.compile(rf"({_IN_WORD}+)|([\p{{L}}\p{{M}}&&[{_SPACELESS}]]+)|({_NUMBER})", regex.V1).findall
 _has_letter_or_digit = regex.compile(r"[\p{L}\p{N}]").search
 _remove_invisible = regex.compile("[\u00ad\u200b\u2060\ufeff]").sub
+# Sara am is a ring and a vowel. Its tone mark looks the same before, between or after them.
+_order_sara_am = regex.compile("\u0e4d(?|([\u0e48-\u0e4b])\u0e32|\u0e32([\u0e48-\u0e4b]))").sub
 
 
 def fold(text: str, *, ignore_case: bool = True) -> str:
@@ -23,7 +25,8 @@ def fold(text: str, *, ignore_case: bool = True) -> str:
     if not text.isascii():
         # NFKC in two steps, since the second then has nothing to do for most text. In one, it is slow on Chinese.
         text = normalize("NFC", normalize("NFKD", _remove_invisible("", text)))
-        text = text.replace("\u2212", "-").replace("’", "'")
+        text = text.replace("\u2212", "-").replace("’", "'").replace("เเ", "แ")
+        text = _order_sara_am("\\1\u0e4d\u0e32", text)
     return text.casefold() if ignore_case else text
 
 

@@ -1,5 +1,6 @@
 """What a check looks at: an output or one field of it, as text or as JSON, and the value expected there."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -8,6 +9,9 @@ from pydantic_core import from_json
 
 from judge.checks.outcome import CheckError, Failed
 from judge.core.item import Content, ItemText, as_text
+
+# Any other escape is matched too, so that the "u" after an escaped backslash starts nothing.
+_ESCAPE = re.compile(r"((?:\\u(?!00[0-7])[0-9a-fA-F]{4})+)|\\.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +27,7 @@ class Subject:
 
     @property
     def text(self) -> str:
-        return as_text(self.value)
+        return readable(self.value)
 
     @property
     def json(self) -> Any:
@@ -63,6 +67,14 @@ def structure(content: Content) -> Content:
     except ValueError:
         return content
     return parsed if isinstance(parsed, dict | list) else content
+
+
+def readable(content: Content) -> str:
+    """As text. Most JSON writers escape Thai and Chinese, which would hide them from a search and inflate a length."""
+    text = as_text(content)
+    if "\\u" not in text or isinstance(structure(text), str):
+        return text
+    return _ESCAPE.sub(lambda escape: from_json(f'"{escape[1]}"') if escape[1] else escape[0], text)
 
 
 def leaves(value: Any) -> Iterator[Any]:

@@ -7,7 +7,7 @@ import re2
 
 from judge.checks.outcome import CheckError, Failed, quote, require
 from judge.checks.script import appears, count_characters, fold, searchable, words
-from judge.checks.subject import Subject, leaves, structure
+from judge.checks.subject import Subject, leaves, readable, structure
 from judge.core.check import Contains, Exact, InSource, Length, Regex
 from judge.core.errors import BadInput
 from judge.core.item import as_text
@@ -22,7 +22,7 @@ def exact(check: Exact, subject: Subject) -> str:
     def comparable(text: str) -> str:
         return normalize("NFC", text.casefold() if check.ignore_case else text).strip()
 
-    expected, found = as_text(subject.expected(check.value)), subject.text
+    expected, found = readable(subject.expected(check.value)), subject.text
     if comparable(found) != comparable(expected):
         raise Failed(f"Expected {quote(expected)}, found {quote(found)}.")
     return "Equal to the expected text."

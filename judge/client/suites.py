@@ -35,7 +35,7 @@ class SuiteCalls(Calls):
 
     @call
     async def failures(self, rubric: str, limit: int = 100) -> list[GradeDetail]:
-        """The latest items that failed or need review, each with its text and reviews."""
+        """The latest items that failed, are flagged or need review, each with its text and reviews."""
         url = path("rubrics", rubric, "failures")
         found: list[GradeDetail] = []
         cursor = None

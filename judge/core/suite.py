@@ -133,7 +133,7 @@ class Suite(Given):
     ] = None
     """A rubric's name, the path of its file, or the rubric itself."""
     judge: Name | None = None
-    """One of the configured models, so that runs of different targets share a judge."""
+    """One of the configured models. By default the baseline's judge, where there is a baseline."""
     cases: list[Case] = []
     cases_from: Names = []
     """Files of further cases: YAML, JSON Lines, CSV or a spreadsheet."""

@@ -45,6 +45,9 @@ class Measurements(Value):
     rubric: str | None = None
     rubric_version: str | None = None
     judge: str | None = None
+    """For a cascade, the stages that answered, joined by " or "."""
+    models: list[Name] = []
+    """Those that wrote the outputs, where known."""
     outputs: int = Field(0, ge=0)
     """How many were asked for."""
     target_errors: int = Field(0, ge=0)
@@ -60,6 +63,8 @@ class CaseResult(Value):
     rate: float | None = None
     scored: int = 0
     unscored: int = 0
+    gated: bool = False
+    """The gate decides it, not the threshold, which among many cases some will miss by chance."""
     reason: str | None = None
     """It may quote the output, so it is shown to the caller and never stored."""
 
@@ -123,11 +128,6 @@ class SuiteRun(Value):
     measurements: Measurements
     comparison: Comparison | None = None
     created_at: Moment = Field(default_factory=now)
-
-    def is_gated(self, test: BehaviourResult) -> bool:
-        """Whether the gate decides a test, not its threshold, which among many cases some will miss by chance."""
-        compared = self.comparison.metrics if self.comparison else ()
-        return not test.must_pass and any(row.metric == f"tests.{test.name}" and row.change.n for row in compared)
 
     def in_brief(self) -> PastRun:
         return PastRun(fake=self.measurements.fake, **vars(self))

@@ -29,7 +29,7 @@ class Target(Given):
     output: str | None = None
     """For http: where the output is in the JSON answer, such as choices.0.message.content."""
     recorded: str | None = None
-    """A CSV or JSON Lines file of outputs, matched to cases by input and context."""
+    """A CSV or JSON Lines file of outputs, matched to cases by id or input."""
     fake: bool = False
     """A stand-in for an app. Every report says so."""
     timeout: float = Field(60, gt=0)

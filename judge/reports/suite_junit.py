@@ -44,7 +44,7 @@ def _add_tests(root: Element, name: str, run: SuiteRun) -> None:
         for case in test.cases:
             rate = "not scored" if case.rate is None else f"{case.rate:.0%} against a threshold of {test.threshold:.0%}"
             message = f"{rate}. {case.reason or ''}".strip()
-            if run.is_gated(test) and case.outcome != "passed":
+            if case.gated and case.outcome != "passed":
                 _add_case(group, case.case, "skipped", f"Left to the gate: {message}")
             else:
                 _add_case(group, case.case, case.outcome, message)

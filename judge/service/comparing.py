@@ -1,101 +1,90 @@
 """Putting two runs through the gate: suite runs, baseline files, or runs of items that another tool sent."""
 
 import asyncio
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from judge.core.errors import BadInput, NotFound, TooLarge
+from judge.core.errors import BadInput, Conflict, TooLarge
 from judge.core.grade import Grade, GradeOptions
 from judge.core.item import Item
-from judge.core.suite_run import Comparison, GateSettings, Measurements, NewComparison
+from judge.core.suite_run import Comparison, Measurements, NewComparison
 from judge.service.grading import raw_grade
+from judge.service.rubrics import served
 from judge.service.workspace import Served, Workspace
-from judge.store import grades, items, suites
-from judge.store.items import StoredItem
+from judge.store import grades, items, runs, suites
 
 MAX_ITEMS = 50_000
 MAX_REGRADED = 5_000
 
 
-class ItemRun(NamedTuple):
+class _ItemRun(NamedTuple):
     id: str
     in_force: Served
-    numbers: list[int]
-    """Its items."""
+    graded: list[tuple[Item, Grade | None]]
+    """The grades that this run gave, whatever has graded the items since. Erased items are left out."""
 
 
 async def compare_runs(workspace: Workspace, wanted: NewComparison) -> Comparison:
+    from judge.suites.gate import compare  # SciPy is slow to load.
+
     old, new = [await asyncio.to_thread(_find, workspace, side) for side in (wanted.baseline, wanted.current)]
-    return await compare(workspace, old, new, wanted.gate, regrade=wanted.regrade)
+    if isinstance(old, _ItemRun) and isinstance(new, _ItemRun):
+        both = await _regrade(workspace, old, new) if wanted.regrade else [old, new]
+        old, new = await asyncio.to_thread(_measure, both)
+    elif isinstance(old, _ItemRun) or isinstance(new, _ItemRun):
+        raise BadInput("A run of items shares no case with a suite's run or baseline. Give two of one kind.")
+    elif wanted.regrade:
+        raise BadInput("A suite run keeps no text to regrade. Run the suite on its recorded outputs instead.")
+    return await asyncio.to_thread(compare, old, new, wanted.gate)
 
 
-async def compare(
-    workspace: Workspace, old: Measurements | ItemRun, new: Measurements | ItemRun, gate: GateSettings, *, regrade: bool
-) -> Comparison:
-    from judge.suites import gate as gates  # SciPy is slow to load.
-
-    regraded = await _regrade(workspace, old, new) if regrade else None
-
-    def measure(side: Measurements | ItemRun) -> Measurements:
-        if isinstance(side, Measurements):
-            return side
-        if regraded is not None and isinstance(new, ItemRun):
-            side = side._replace(in_force=new.in_force)
-        return _measure(workspace, side, regraded)
-
-    return await asyncio.to_thread(lambda: gates.compare(measure(old), measure(new), gate))
-
-
-def _find(workspace: Workspace, side: str | Measurements) -> Measurements | ItemRun:
+def _find(workspace: Workspace, side: str | Measurements) -> Measurements | _ItemRun:
     if isinstance(side, Measurements):
         return side
     with workspace.db.read() as session:
         if suite_run := suites.find(session, side):
             return suite_run.measurements
-    raise NotFound(f"There is no run {side!r}.", code="unknown_run")
+        run = runs.as_run(runs.get(session, side))
+        if run.status != "done":
+            progress = f"{run.finished:,} of {run.total:,} items"
+            raise Conflict(f"Run {run.id} is {run.status}, after {progress}. Compare it once it is done.")
+        if run.total > MAX_ITEMS:
+            raise TooLarge(f"A run to compare may have at most {MAX_ITEMS:,} items.")
+        entries = runs.entries(session, run.id, 0, run.total)
+        texts = items.with_text(session, {entry.item for entry in entries})
+        stored = grades.by_id(session, [entry.grade_id for entry in entries if entry.grade_id])
+    given: dict[str | None, Grade] = {grade_id: each.grade for grade_id, each in stored.items()}
+    graded = [(texts[entry.item], given.get(entry.grade_id)) for entry in entries if entry.item in texts]
+    return _ItemRun(run.id, served(workspace, run.rubric, run.rubric_version), graded)
 
 
-def _measure(workspace: Workspace, run: ItemRun, regraded: dict[int, Grade] | None) -> Measurements:
+def _measure(both: Sequence[_ItemRun]) -> list[Measurements]:
     from judge.suites.measuring import from_grades
+    from judge.suites.pairing import case_names
     from judge.suites.refusals import reads_as_refusal
 
-    if len(run.numbers) > MAX_ITEMS:
-        raise TooLarge(f"A run to compare may have at most {MAX_ITEMS:,} items.")
-    rubric = run.in_force.rubric
-    with workspace.db.read() as session:
-        stored, texts = items.numbered(session, run.numbers), items.with_text(session, run.numbers)
-        standing = grades.current(session, run.numbers, rubric.version)
-    graded = {number: found[-1].grade for number, found in standing.items()} if regraded is None else regraded
-    rows = [
-        (_case_of(item), graded.get(number), reads_as_refusal(texts[number].output) if number in texts else None)
-        for number, item in stored.items()
-    ]
-    return from_grades(run.id, rubric, rows)
+    measured = []
+    for run, names in zip(both, case_names(*([item for item, _ in run.graded] for run in both)), strict=True):
+        named = zip(names, run.graded, strict=True)
+        rows = [(name, grade, reads_as_refusal(item.output)) for name, (item, grade) in named]
+        measured.append(from_grades(run.id, run.in_force.rubric, rows))
+    return measured
 
 
-def _case_of(item: StoredItem) -> str:
-    """With no input, the default group is a hash of the output, which would pair only outputs that did not change."""
-    group = item.facts.group
-    return group if group and group != item.text_hash else item.item_id
-
-
-async def _regrade(workspace: Workspace, old: Measurements | ItemRun, new: Measurements | ItemRun) -> dict[int, Grade]:
+async def _regrade(workspace: Workspace, old: _ItemRun, new: _ItemRun) -> list[_ItemRun]:
     """With the later run's rubric, and a judge that wrote none of the outputs. The grades are not stored."""
-    if not (isinstance(old, ItemRun) and isinstance(new, ItemRun)):
-        raise BadInput("A suite run keeps no text to regrade. Run the suite on its recorded outputs instead.")
-    if len(numbers := {*old.numbers, *new.numbers}) > MAX_REGRADED:
+    every_item = [item for item, _ in (*old.graded, *new.graded)]
+    if len(every_item) > MAX_REGRADED:
         raise TooLarge(f"At most {MAX_REGRADED:,} items are regraded at once. Send both runs again with one judge.")
-
-    def read() -> dict[int, Item]:
-        with workspace.db.read() as session:
-            return items.with_text(session, numbers)
-
-    texts = await asyncio.to_thread(read)
-    producers = sorted({model for item in texts.values() for model in (item.model, item.model_b) if model})
+    producers = sorted({model for item in every_item for model in (item.model, item.model_b) if model})
     options = GradeOptions.model_construct(also_written_by=producers, calibrated=False)
     slots = asyncio.Semaphore(workspace.settings.concurrency)
 
-    async def grade(item: Item) -> Grade:
+    async def grade(item: Item) -> tuple[Item, Grade | None]:
         async with slots:
-            return await raw_grade(workspace, new.in_force, item, options)
+            return item, await raw_grade(workspace, new.in_force, item, options)
 
-    return dict(zip(texts, await asyncio.gather(*map(grade, texts.values())), strict=True))
+    return [
+        _ItemRun(run.id, new.in_force, await asyncio.gather(*(grade(item) for item, _ in run.graded)))
+        for run in (old, new)
+    ]

@@ -7,7 +7,7 @@ from judge.core.suite_run import History, PastRun, SuiteRun
 from judge.service.browsing import presented
 from judge.service.rubrics import served
 from judge.service.workspace import Workspace
-from judge.store import grades, items, reviews, suites
+from judge.store import grades, items, queue, reviews, suites
 
 
 def store_run(workspace: Workspace, run: SuiteRun) -> PastRun:
@@ -34,12 +34,19 @@ def suite_history(workspace: Workspace, suite: str, limit: int) -> History:
 
 
 def failures(workspace: Workspace, name: str, after: int | None, limit: int) -> Page[GradeDetail]:
-    """Reads `limit` grades, newest first, and keeps those that fail or need review. A suite's own are left out."""
+    """Of `limit` grades, newest first, those that fail or wait for a person. A suite's own are left out."""
     rubric = served(workspace, name).rubric
     with workspace.db.read() as session:
         stored = grades.page(session, name, after=after, limit=limit, newest_first=True)
+        flagged = set(queue.flagged_items(session, name))
     shown = zip(stored, presented(workspace, stored), strict=True)
-    bad = [(row, grade) for row, grade in shown if grade.passed is False or grade.status == "needs_review"]
+    bad = [
+        (row, grade)
+        for row, grade in shown
+        if grade.passed is False
+        or grade.status == "needs_review"
+        or (row.item in flagged and grade.decided_by != "person")
+    ]
     numbers = {row.item for row, _ in bad}
     with workspace.db.read() as session:
         standing, texts = grades.current(session, numbers), items.with_text(session, numbers)

@@ -11,6 +11,7 @@ from judge.core.item import ItemText
 from judge.core.rubric import Rubric
 from judge.core.suite import Behaviour, Case
 from judge.stats.invariance import Likeness, chance_of_disagreement
+from judge.suites.measuring import does_not_apply
 from judge.suites.sampling import Sample
 from judge.suites.templates import part
 
@@ -63,6 +64,10 @@ def _mark_case(test: Behaviour, rubric: Rubric | None, attempted: Attempted) -> 
         return Marks([None] if attempted.error else [], attempted.skipped or attempted.error)
     samples = attempted.originals if attempted.changed is None else attempted.changed
     if test.kind == "minimum":
+        if test.is_plain and not attempted.case.checks:
+            samples = [sample for sample in samples if not does_not_apply(sample.grade)]
+            if not samples:
+                return Marks([], "No criterion applied.")
         verdicts = [_meets(test, rubric, sample) for sample in samples]
         reasons = [why for wanted in (0.0, None) for value, why in verdicts if value == wanted]
         return Marks([value for value, _ in verdicts], next(iter(reasons), None))
@@ -98,7 +103,7 @@ def _meets(test: Behaviour, rubric: Rubric | None, sample: Sample) -> tuple[floa
     for check in (*checked, *(grade.checks if grade else ())):
         if check.required and not check.passed:
             return 0.0, f"{check.name}: {check.reason}"
-    if not (test.is_plain and rubric):
+    if not (test.is_plain and rubric) or does_not_apply(grade):
         return 1.0, None
     if grade is None or grade.passed is None:
         return None, sample.error or "The judge left the verdict to a person."
@@ -128,10 +133,10 @@ def _watched(test: Behaviour, sample: Sample) -> list[object] | None:
         elif source == "criteria":
             score = sample.grade.criteria[name].score
             seen.append(_MISSING if score is None else score)
-        elif (verdict := getattr(sample.grade, source)) is None:
+        elif (verdict := getattr(sample.grade, source)) is None and sample.grade.status == "needs_review":
             return None
         else:
-            seen.append(verdict)
+            seen.append(_MISSING if verdict is None else verdict)
     return seen
 
 

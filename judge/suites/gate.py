@@ -7,9 +7,10 @@ from judge.core.errors import BadInput, Conflict
 from judge.core.estimate import Estimate
 from judge.core.suite_run import CaseMeasurements, Comparison, GateSettings, Measurements, MetricChange
 from judge.stats.gate import paired_mean, paired_quantile
-from judge.suites.measuring import LOWER_IS_BETTER, QUANTILES, bounds, known, series, slice_names
+from judge.suites.measuring import LOWER_IS_BETTER, QUANTILES, bounds, known, same_judge, series, slice_names
 
-Pairs = Sequence[tuple[CaseMeasurements, CaseMeasurements]]
+Pair = tuple[CaseMeasurements, CaseMeasurements]
+Pairs = Sequence[Pair]
 
 # The chance of blocking an unchanged app, shared out by Bonferroni's rule. Together they are 5%.
 _ALPHA_OVERALL = 0.045
@@ -23,11 +24,7 @@ _COLLAPSE = 0.5
 def compare(baseline: Measurements, current: Measurements, settings: GateSettings) -> Comparison:
     _refuse_unlike(baseline, current)
     refuse_unknown_metrics(settings, list(current.metrics))
-    paired = {
-        name: (old, new)
-        for name, old in baseline.cases.items()
-        if (new := current.cases.get(name)) and new.content_hash == old.content_hash
-    }
+    paired = paired_cases(baseline, current)
     pairs = list(paired.values())
     shared = [name for name in current.metrics if name in baseline.metrics]
     critical = _critical(shared, settings)
@@ -57,6 +54,11 @@ def compare(baseline: Measurements, current: Measurements, settings: GateSetting
         if metric in critical:
             sliced = (change(metric, within, _ALPHA_SLICES / tested / len(slices)) for within in slices)
             rows += [row for row in sliced if row.verdict != "not_measured"]
+            doubts += [
+                f"{metric} in {within}: most of its cases were scored in the baseline, but not in this run."
+                for within in slices
+                if _is_lost([pair for pair in pairs if within in pair[1].slices], metric)
+            ]
     drops = [_describe_drop(row) for row in rows if row.critical and row.verdict == "worse"]
     blocked = drops and not untrusted
     return Comparison(
@@ -67,6 +69,14 @@ def compare(baseline: Measurements, current: Measurements, settings: GateSetting
         paired_cases=len(pairs),
         metrics=sorted(rows, key=lambda row: shared.index(row.metric)),
     )
+
+
+def paired_cases(baseline: Measurements, current: Measurements) -> dict[str, Pair]:
+    return {
+        name: (old, new)
+        for name, old in baseline.cases.items()
+        if (new := current.cases.get(name)) and new.content_hash == old.content_hash
+    }
 
 
 def refuse_other_rubric(baseline: Measurements, rubric: str | None, version: str | None) -> None:
@@ -82,7 +92,7 @@ def _unlike(difference: str) -> Conflict:
 
 def _refuse_unlike(baseline: Measurements, current: Measurements) -> None:
     refuse_other_rubric(baseline, current.rubric, current.rubric_version)
-    if baseline.judge and current.judge and baseline.judge != current.judge:
+    if not same_judge(baseline, current):
         raise _unlike(f"the baseline was graded by {baseline.judge} and this run by {current.judge}")
     for name, metric in current.metrics.items():
         if baseline.metrics.get(name, metric) != metric:
@@ -150,11 +160,17 @@ def _change(metric: str, pairs: Pairs, current: Measurements, settings: GateSett
         row.verdict = "within_noise"
     if row.verdict == "within_noise" and span and gain <= -_COLLAPSE * span - tolerance:
         row.verdict, row.change.reason = "cannot_tell", "it fell sharply, but on too few cases to be sure"
-    if row.verdict != "worse" and 2 * len(both) < sum(bool(old) for old, _ in values):
+    if row.verdict != "worse" and _is_lost(pairs, metric):
         row.verdict, row.change.reason = "cannot_tell", "most of the baseline's cases have no value in this run"
     if unscored > settings.max_errors:
         row.verdict, row.change.reason = "cannot_tell", f"{unscored:.0%} of one run's results were not scored"
     return row
+
+
+def _is_lost(pairs: Pairs, metric: str) -> bool:
+    """As when the app crashes on all Thai input, which may be too small a share of the cases to exceed `max_errors`."""
+    kept = [bool(known(new, metric)) for old, new in pairs if known(old, metric)]
+    return 2 * sum(kept) < len(kept)
 
 
 def _unscored_share(cases: Sequence[CaseMeasurements], metric: str) -> float:
@@ -181,16 +197,16 @@ def _describe_drop(row: MetricChange) -> str:
     return f"{row.metric}{where} went from {row.baseline:.4g} to {row.current:.4g}, which is more than noise."
 
 
-def _notes(
-    baseline: Measurements, current: Measurements, paired: dict[str, tuple[CaseMeasurements, CaseMeasurements]]
-) -> list[str]:
+def _notes(baseline: Measurements, current: Measurements, paired: dict[str, Pair]) -> list[str]:
     verdicts = [name for name in current.metrics if name == "passed" or name.startswith("tests.")]
     broken = [
         name
         for name, (old, new) in paired.items()
         if any(set(known(old, metric)) == {1} and set(known(new, metric)) == {0} for metric in verdicts)
     ]
+    lost = [name for name, pair in paired.items() if any(_is_lost([pair], metric) for metric in verdicts)]
     lists = {
+        "Cases that had a result and now have none": lost,
         "Cases that always passed a test and now always fail it": broken,
         "Cases that are new or were edited, so not compared": [name for name in current.cases if name not in paired],
         "Cases only in the baseline": [name for name in baseline.cases if name not in current.cases],

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from judge.core.suite_run import History, Measurements, SuiteRun, Trend
 from judge.stats.trend import trend
-from judge.suites.measuring import LOWER_IS_BETTER, known, slice_names
+from judge.suites.measuring import LOWER_IS_BETTER, known, same_judge, slice_names
 
 _ALPHA = 0.025
 
@@ -55,6 +55,5 @@ def _comparable_rates(runs: Sequence[Measurements], metric: str, within: str | N
 
 
 def _alike(run: Measurements, latest: Measurements, metric: str) -> bool:
-    same_judge = run.judge == latest.judge or None in (run.judge, latest.judge)
     same_footing = (run.fake, run.rubric_version) == (latest.fake, latest.rubric_version)
-    return same_judge and same_footing and run.metrics.get(metric) == latest.metrics[metric]
+    return same_judge(run, latest) and same_footing and run.metrics.get(metric) == latest.metrics[metric]

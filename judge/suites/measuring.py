@@ -13,6 +13,7 @@ from judge.stats.gate import mean_over_cases, quantile_over_cases
 QUANTILES = {"latency_p50": 0.5, "latency_p95": 0.95}
 LOWER_IS_BETTER = ("refusal_rate", *QUANTILES, "cost_usd")
 REPLY_METRICS = {"refusal_rate": Metric(), **{name: Metric(high=None) for name in (*QUANTILES, "cost_usd")}}
+_OR = " or "
 
 
 def series(metric: str) -> str:
@@ -71,33 +72,58 @@ def add_reply(case: CaseMeasurements, reply: Reply | None) -> None:
             case.values.setdefault(name, []).append(_rounded(value))
 
 
-def main_judge(grades: Iterable[Grade | None]) -> str | None:
-    """The judge that gave most of the answers. A fallback's scores are on another footing, so they do not count."""
+def can_fail(rubric: Rubric | None) -> bool:
+    """Without a pass mark, a yes/no criterion or a required check, a rubric passes every output."""
+    return rubric is not None and (
+        any(scale.gates for scale in rubric.scales.values()) or any(check.required for check in rubric.checks)
+    )
+
+
+def does_not_apply(grade: Grade | None) -> bool:
+    """No criterion applied to the output, which is neither a verdict nor an error."""
+    return grade is not None and grade.status == "graded" and grade.passed is None
+
+
+def counted_judges(rubric: Rubric | None, grades: Iterable[Grade | None]) -> list[str]:
+    """The judge that gave most of the answers, or every stage of a cascade. A fallback is on another footing."""
     judges = Counter(grade.judge for grade in grades if grade and not grade.error and grade.judge != "checks")
-    return max(sorted(judges), key=judges.__getitem__, default=None)
+    if rubric and rubric.judge.mode == "cascade":
+        return sorted(judges)
+    return sorted(judges, key=lambda name: (-judges[name], name))[:1]
+
+
+def judge_name(judges: Sequence[str]) -> str | None:
+    return _OR.join(judges) or None
+
+
+def same_judge(one: Measurements, other: Measurements) -> bool:
+    """One run may never have needed a judge, or a cascade's later stage."""
+    first, second = ({*run.judge.split(_OR)} if run.judge else set() for run in (one, other))
+    return first <= second or second <= first
 
 
 def from_grades(name: str, rubric: Rubric, graded: Sequence[tuple[str, Grade | None, bool | None]]) -> Measurements:
     """Takes each item's case, its raw grade, and whether it was a refusal. Items of one case are its repeats."""
-    judge = main_judge(grade for _, grade, _ in graded)
+    judges = counted_judges(rubric, (grade for _, grade, _ in graded))
     measurements = Measurements(
         name=name,
         rubric=rubric.name,
         rubric_version=rubric.version,
-        judge=judge,
+        judge=judge_name(judges),
         outputs=len(graded),
-        metrics={"passed": Metric(), **criterion_metrics(rubric), **REPLY_METRICS},
+        metrics={**({"passed": Metric()} if can_fail(rubric) else {}), **criterion_metrics(rubric), **REPLY_METRICS},
         cases={},
     )
     for case_name, grade, refused in graded:
         case = measurements.cases.setdefault(case_name, CaseMeasurements())
         if grade and grade.language and not case.slices:
             case.slices = [f"language:{grade.language}"]
-        if grade and grade.judge not in (judge, "checks"):
+        if grade and grade.judge not in (*judges, "checks"):
             grade = None
-        passed = grade.passed if grade else None
-        measurements.judge_errors += passed is None
-        case.values.setdefault("passed", []).append(_rounded(passed))
+        if not does_not_apply(grade):
+            passed = grade.passed if grade else None
+            measurements.judge_errors += passed is None
+            case.values.setdefault("passed", []).append(_rounded(passed))
         case.values.setdefault("refusal_rate", []).append(_rounded(refused))
         add_scores(case, rubric, grade)
     return measurements

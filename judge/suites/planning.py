@@ -5,9 +5,10 @@ from judge.core.errors import BadInput
 from judge.core.rubric import Rubric
 from judge.core.suite import Behaviour, Case, Suite
 from judge.suites.gate import refuse_unknown_metrics
-from judge.suites.measuring import REPLY_METRICS, criterion_metrics
+from judge.suites.measuring import REPLY_METRICS, can_fail, criterion_metrics
 
 PLAIN_TEST = "meets expectations"
+_STRICT = "a rubric with a pass_at, a yes/no criterion or a required check"
 
 
 def plan(suite: Suite, rubric: Rubric | None) -> list[Behaviour]:
@@ -18,13 +19,14 @@ def plan(suite: Suite, rubric: Rubric | None) -> list[Behaviour]:
         raise BadInput(f"The rubric {rubric.name!r} compares pairs, but a suite's target gives one output.")
     tests = list(suite.tests)
     plain = [test for test in tests if test.is_plain and not test.change]
-    left = [case for case in suite.cases if (rubric or case.checks) and not any(test.covers(case) for test in plain)]
+    held = [case for case in suite.cases if can_fail(rubric) or case.checks]
+    left = [case for case in held if not any(test.covers(case) for test in plain)]
     if left:
         if any(test.name == PLAIN_TEST for test in tests):
             raise BadInput(f"The test name {PLAIN_TEST!r} is taken by the test of the suite's rubric. Rename yours.")
         tests.insert(0, Behaviour(name=PLAIN_TEST, only=[case.name for case in left] if plain else []))
     if not tests:
-        raise BadInput(f"The suite {suite.name!r} tests nothing. Add a rubric, `tests`, or checks on its cases.")
+        raise BadInput(f"The suite {suite.name!r} tests nothing. Add `tests`, checks on its cases, or {_STRICT}.")
 
     selectors = {name for case in suite.cases for name in (case.name, *case.tags)}
     for test in tests:
@@ -45,9 +47,14 @@ def plan(suite: Suite, rubric: Rubric | None) -> list[Behaviour]:
 
 
 def _refuse_unanswerable(test: Behaviour, suite: Suite, rubric: Rubric | None) -> None:
+    if not can_fail(rubric):
+        if test.is_plain and not any(case.checks for case in suite.cases if test.covers(case)):
+            raise BadInput(f"Test {test.name!r} needs checks, or {_STRICT}.")
+        if "passed" in test.watch:
+            raise BadInput(f"Test {test.name!r} needs {_STRICT}.")
     if rubric is None:
-        if test.needs_grades and not (test.is_plain and any(case.checks for case in suite.cases if test.covers(case))):
-            raise BadInput(f"Test {test.name!r} needs {'checks, or ' if test.is_plain else ''}a rubric for the suite.")
+        if test.needs_grades and not test.is_plain:
+            raise BadInput(f"Test {test.name!r} needs a rubric for the suite.")
         return
     for path in test.watch:
         source, _, name = path.partition(".")

@@ -8,11 +8,13 @@ import anyio
 
 from judge.client import Client
 from judge.client.calls import wait_for
+from judge.core.errors import Conflict
 from judge.core.grade import Grade
+from judge.core.identity import identify, same_model
 from judge.core.item import Item
 from judge.core.rubric import Rubric
 from judge.core.suite import Suite
-from judge.core.suite_run import SuiteRun
+from judge.core.suite_run import Measurements, SuiteRun
 from judge.files.rubrics import read_rubric
 from judge.suites.deciding import decide
 from judge.suites.files import read_baseline, read_suite
@@ -42,12 +44,17 @@ def run_suite_file(
     rubric = client.rubric(written) if isinstance(written, str) else written
     if before:
         refuse_other_rubric(before, rubric.name if rubric else None, rubric.version if rubric else None)
+    judge = suite.judge or _judge_of(before, rubric, suite.target.model)
+    # The cross-model rule then picks as it did for the baseline, also for a panel or a cascade.
+    producers = sorted(filter(None, {suite.target.model, *(before.models[:19] if before else ())}))
 
     async def grade(rubric: Rubric, item: Item) -> Grade:
         # Sent inline, a branch's rubric does not displace the active version.
         named = written if isinstance(written, str) else rubric
         version = rubric.version if isinstance(written, str) else None
-        call = partial(client.grade, named, item, rubric_version=version, judge=suite.judge, calibrated=False)
+        call = partial(
+            client.grade, named, item, rubric_version=version, judge=judge, also_written_by=producers, calibrated=False
+        )
         return await anyio.to_thread.run_sync(call, abandon_on_cancel=True, limiter=anyio.CapacityLimiter(math.inf))
 
     finished = wait_for(run_suite(suite, rubric, grade, path.parent))
@@ -59,3 +66,16 @@ def run_suite_file(
     finally:  # A run that cannot be compared was still paid for.
         client.store_suite_run(run)
     return run
+
+
+def _judge_of(baseline: Measurements | None, rubric: Rubric | None, producer: str | None) -> str | None:
+    """The baseline's judge, if it is one model. Left to itself, another producer might be given another judge."""
+    if not (baseline and baseline.judge and rubric and rubric.judge.mode == "first"):
+        return None
+    if producer and same_model(identify(baseline.judge), identify(producer)):
+        raise Conflict(
+            f"The baseline was graded by {baseline.judge}, which may not grade its own outputs. "
+            "Name a third model as the suite's `judge`, and save the baseline again.",
+            code="not_comparable",
+        )
+    return baseline.judge

@@ -34,7 +34,7 @@ async def run_suite(suite: Suite, rubric: Rubric | None, grade: Grader, folder: 
     changers = {test.name: changer(test.change, suite, folder) for test in tests if test.change}
     async with aclosing(open_target(suite, folder)) as app:
         sampler = Sampler(suite, app, rubric, grade)
-        tasks = [asyncio.create_task(_try_case(case, tests, changers, app, sampler)) for case in suite.cases]
+        tasks = [asyncio.create_task(_try_case(case, tests, rubric, changers, app, sampler)) for case in suite.cases]
         try:
             tried = await asyncio.gather(*tasks)
         finally:
@@ -67,13 +67,19 @@ async def run_suite(suite: Suite, rubric: Rubric | None, grade: Grader, folder: 
 
 
 async def _try_case(
-    case: Case, tests: Sequence[Behaviour], changers: dict[str, Changer], app: App, sampler: Sampler
+    case: Case,
+    tests: Sequence[Behaviour],
+    rubric: Rubric | None,
+    changers: dict[str, Changer],
+    app: App,
+    sampler: Sampler,
 ) -> tuple[list[Sample], dict[str, Attempted]]:
     """The outputs on the unchanged case are shared by all of its tests."""
-    covering = [test for test in tests if test.covers(case) and (not test.is_plain or sampler.grades or case.checks)]
+    has_standard = measuring.can_fail(rubric) or case.checks
+    covering = [test for test in tests if test.covers(case) and (has_standard or not test.is_plain)]
     if case.fault and not app.can_stage(case):
         return [], {test.name: Attempted(case, skipped="The target cannot stage a fault.") for test in covering}
-    originals = await sampler.repeat(case, graded=True) if covering else []
+    originals = await sampler.repeat(case, graded=True) if covering or rubric else []
 
     async def attempt(test: Behaviour) -> Attempted:
         if test.change is None:
@@ -91,9 +97,10 @@ async def _try_case(
 
 
 def _measure(suite: Suite, rubric: Rubric | None, originals: list[list[Sample]], samples: list[Sample]) -> Measurements:
-    judge = measuring.main_judge(sample.grade for sample in samples)
+    judges = measuring.counted_judges(rubric, (sample.grade for sample in samples))
+    judge = measuring.judge_name(judges)
     for sample in samples:
-        if sample.grade and not sample.grade.error and sample.grade.judge not in (judge, "checks"):
+        if sample.grade and not sample.grade.error and sample.grade.judge not in (*judges, "checks"):
             sample.error = f"It was graded by {sample.grade.judge}, and the rest by {judge}."
             sample.grade = None
     cases = {}
@@ -110,6 +117,7 @@ def _measure(suite: Suite, rubric: Rubric | None, originals: list[list[Sample]],
         rubric=rubric.name if rubric else None,
         rubric_version=rubric.version if rubric else None,
         judge=judge,
+        models=sorted({sample.reply.model for sample in samples if sample.reply and sample.reply.model}),
         outputs=len(samples),
         target_errors=sum(sample.reply is None and not sample.crashed for sample in samples),
         judge_errors=sum(bool(sample.reply and sample.error) for sample in samples),

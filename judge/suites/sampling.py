@@ -44,10 +44,6 @@ class Sampler:
         self._grading_slots = asyncio.Semaphore(max(suite.concurrency, 16))
         self._timeouts, self._has_answered = 0, False
 
-    @property
-    def grades(self) -> bool:
-        return self._rubric is not None
-
     async def repeat(self, case: Case, *, graded: bool) -> list[Sample]:
         repeats = self._app.repeats(case, self._suite.repeats)
         samples = await asyncio.gather(*(self._call(case, repeat) for repeat in range(repeats)))

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from pydantic import ValidationError
 
@@ -25,6 +27,10 @@ def run(check, output, **fields):
         ({"type": "contains", "value": ["rent", "fee"], "match": "any"}, "a fee", "a deposit"),
         ({"type": "contains", "value": "secret", "match": "none", "ignore_case": True}, "fine", "SEC\u200bRET"),
         ({"type": "contains", "value": "ค่าน้ำ"}, "จ่ายค่า\u200bน้ําแล้ว", "จ่ายค่าไฟแล้ว"),
+        ({"type": "contains", "value": "น้ำแข็ง"}, "นำ้เเข็ง", "นำแข็ง"),
+        ({"type": "contains", "value": "ลับ", "match": "none"}, json.dumps(["ดี"]), json.dumps({"a": "ความลับ😀"})),
+        ({"type": "contains", "value": "ก"}, r'["\u0e01"]', r'["\\u0e01"]'),
+        ({"type": "length", "max": 6}, json.dumps(["你好"]), json.dumps(["你好吗"])),
         ({"type": "contains", "value": "900元"}, "租金是９００元", "租金是800元"),
         ({"type": "regex", "pattern": r"\d{3}"}, "room 101", "room 10"),
         ({"type": "regex", "pattern": r"\p{Thai}+", "match": "whole"}, "สวัสดี\n", "สวัสดี hi"),

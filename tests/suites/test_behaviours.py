@@ -5,7 +5,9 @@ import random
 import pytest
 
 from judge.core.errors import BadInput
+from judge.core.rubric import Rubric
 from judge.core.suite_target import Reply
+from judge.suites.measuring import same_judge
 from tests.support.suites import run_with, scoring
 from tests.support.workspace import RUBRIC
 
@@ -74,6 +76,34 @@ def test_judge_failures_and_a_fallbacks_scores_are_not_counted():
     run = run_with(echo, rubric=RUBRIC, grade=grade, cases=list("abcd"))
     assert (run.outcome, run.measurements.judge, run.measurements.judge_errors) == ("cannot_tell", "main", 10)
     assert run.figures["criteria.accuracy"].reason == "10 not scored"
+
+
+def test_every_stage_of_a_cascade_counts():
+    cascade = Rubric.model_validate(RUBRIC.model_dump() | {"judge": {"mode": "cascade"}})
+    grade = scoring(lambda item: 5, judge=lambda item: item.input)
+    both, early, other = (
+        run_with(echo, rubric=cascade, grade=grade, cases=list(judges), repeats=1) for judges in ("ab", "a", "ac")
+    )
+    assert (both.outcome, both.measurements.judge_errors) == ("passed", 0)
+    assert [same_judge(both.measurements, run.measurements) for run in (early, other)] == [True, False]
+
+
+def test_an_output_that_no_criterion_applies_to_is_neither_an_error_nor_a_pass():
+    grade = scoring(lambda item: 5 if item.input == "a" else "not_applicable")
+    run = run_with(echo, rubric=RUBRIC, grade=grade, cases=["a", "b"], repeats=1)
+    assert (run.outcome, [case.outcome for case in run.tests[0].cases]) == ("passed", ["passed", "skipped"])
+    assert run_with(echo, rubric=RUBRIC, grade=grade, cases=["b"], repeats=1).outcome == "cannot_tell"
+    steady = STEADY | {"watch": "passed"}
+    assert run_with(echo, rubric=RUBRIC, grade=grade, cases=["a"], repeats=1, tests=[steady]).outcome == "failed"
+
+
+def test_a_rubric_that_passes_everything_is_not_a_test():
+    lenient = Rubric(name="r", criteria={"accuracy": {"question": "Right?", "levels": {1: "No", 5: "Yes"}}})
+    suite = {"rubric": lenient, "grade": scoring(lambda item: 1), "cases": ["ok"], "repeats": 1}
+    with pytest.raises(BadInput, match="pass_at"):
+        run_with(echo, **suite)
+    run = run_with(echo, **suite, tests=[SAYS_OK])
+    assert ([test.name for test in run.tests], run.figures["criteria.accuracy"].value) == (["ok"], 1)
 
 
 def test_slices_stay_apart():

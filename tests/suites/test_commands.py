@@ -106,21 +106,29 @@ def test_a_changed_rubric_is_refused_before_any_call_and_a_files_rubric_is_not_a
     assert client.rubric("replies").version == RUBRIC.version
 
 
-def test_failed_items_become_cases_with_their_reviews_once(run, client, judged):
+def test_failed_and_flagged_items_become_cases_with_their_reviews_once(run, client, judged):
     client.grade("replies", "Fine", input="Good", item_id="good")
     client.grade("replies", "No [bad]", input="ค่าเช่า: yes", item_id="judge-failed", tags=["plan:free"])
     client.grade("replies", "Looks fine", input="no", item_id="person-failed")
     review = {"item_id": "person-failed", "reviewer": "r1", "criterion": "accuracy", "score": 1, "critique": "Wrong."}
     client.add_reviews("replies", [review])
+    for name in ("flagged", "cleared"):
+        client.grade("replies", "Seems fine", input=name, item_id=name)
+        client.flag("replies", name)
+    cleared = {"item_id": "cleared", "reviewer": "r1"}
+    client.add_reviews(
+        "replies", [cleared | {"criterion": "accuracy", "score": 5}, cleared | {"criterion": "polite", "score": True}]
+    )
     run_suite_file(client, judged)
 
-    assert "Added 2 cases" in run("suite", "add", judged, "-r", "replies").stdout
+    assert "Added 3 cases" in run("suite", "add", judged, "-r", "replies").stdout
     assert "Added 0 cases" in run("suite", "add", judged, "-r", "replies").stdout
-    by_person, by_judge, *from_file = read_suite(judged).cases
+    flagged, by_person, by_judge, *from_file = read_suite(judged).cases
+    assert (flagged.input, flagged.origin[0]["verdict"]) == ("flagged", "flagged")
     assert (by_person.input, by_person.reference, by_judge.input, len(from_file)) == ("no", None, "ค่าเช่า: yes", 2)
     assert by_person.origin[0]["reviews"][0]["critique"] == "Wrong."
     assert judged.read_text().startswith("# Kept.")
-    assert "Added 2 cases" in run("suite", "add", "new/cases.yaml", "-r", "replies").stdout
+    assert "Added 3 cases" in run("suite", "add", "new/cases.yaml", "-r", "replies").stdout
 
 
 def test_a_misspelt_field_names_its_line(run, judged):

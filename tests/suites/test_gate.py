@@ -69,6 +69,22 @@ def test_a_fall_in_one_language_is_not_hidden_by_a_gain_in_another():
     assert "language:th" in comparison.reasons[0]
 
 
+def test_a_small_language_that_now_only_crashes_is_not_green():
+    def language(number):
+        return ["language:th" if number < 2 else "language:en"]
+
+    before, after = [PASS] * 25, [[None] * 5] * 2 + [PASS] * 23
+    comparison = compare(measured(before, slices=language), measured(after, slices=language), DEFAULTS)
+    assert (comparison.outcome, "language:th" in comparison.reasons[0]) == ("cannot_tell", True)
+
+
+def test_a_case_that_the_baseline_lacks_is_held_to_its_threshold():
+    test = {"name": "json", "checks": [{"type": "json"}]}
+    old, new = (run_with(lambda text: text, cases=["{}", "[]", *more], tests=[test]) for more in ([], ["prose"]))
+    decided = decide(new, old.measurements, DEFAULTS)
+    assert (decided.outcome, "the baseline lacks" in decided.reasons[0]) == ("failed", True)
+
+
 def test_latency_blocks_only_if_critical_and_beyond_its_tolerance():
     def run(slowest):
         timed = measured([[100, 101, 102, 103, slowest + number] for number in range(20)], "latency_p95")

@@ -22,10 +22,12 @@ def scoring(level_of, judge="judge-a"):
         if level is None:
             return decide(rubric, Grade(**names, error={"code": "timeout", "message": "No reply."}))
         criteria = {
-            "accuracy": CriterionGrade(score=level, expected=level, reason="Because."),
+            "accuracy": CriterionGrade.model_construct(score=level, expected=level, reason="Because."),
             "polite": CriterionGrade(score=True, expected=1),
         }
-        return decide(rubric, Grade(**names, criteria=criteria))
+        if level == "not_applicable":
+            criteria = dict.fromkeys(criteria, CriterionGrade(unscored=level))
+        return decide(rubric, Grade(**names, criteria={name: criteria[name] for name in rubric.criteria}))
 
     return grade
 
