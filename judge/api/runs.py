@@ -15,7 +15,7 @@ from judge.service import run_progress, runs
 
 router = APIRouter(tags=["Runs"])
 
-Items = Annotated[list[Item], Field(max_length=MAX_IMPORT, fail_fast=True)]
+Items = Annotated[list[Item], Field(max_length=MAX_IMPORT)]
 
 
 class RunRequest(RunOptions):

@@ -3,10 +3,11 @@
 import hashlib
 import json
 import secrets
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, GetJsonSchemaHandler
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, GetCoreSchemaHandler, GetJsonSchemaHandler
 from pydantic_core import CoreSchema
 
 from judge.core.field_docs import field_doc
@@ -27,6 +28,23 @@ class Value(BaseModel):
             if (key := field.alias or name) in properties and (doc := field_doc(cls, name)):
                 properties[key].setdefault("description", doc)
         return schema
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: GetCoreSchemaHandler, /) -> CoreSchema:
+        schema = handler(source)
+        with suppress(LookupError):  # A model that contains itself is met again before it is finished.
+            _stop_at_first_fault(handler.resolve_ref_schema(schema))
+        return schema
+
+
+def _stop_at_first_fault(schema: Any) -> None:
+    """In every list and mapping. Describing all the faults that fit in a few megabytes would take gigabytes."""
+    if schema["type"] in ("list", "dict"):
+        schema["fail_fast"] = True
+    inner = [schema.get(part) for part in ("schema", "items_schema", "values_schema")]
+    for each in schema["fields"].values() if schema["type"] == "model-fields" else inner:
+        if isinstance(each, dict):
+            _stop_at_first_fault(each)
 
 
 class Given(Value):

@@ -17,6 +17,7 @@ from judge.service.lookup import the_item
 from judge.service.rubrics import served
 from judge.service.workspace import Workspace
 from judge.store import grades, items
+from judge.store.database import chunks
 
 _FACT_FIELDS = set(ItemFacts.model_fields)
 
@@ -27,14 +28,14 @@ def import_scores(workspace: Workspace, rubric_name: str, scores: Sequence[Impor
         by_item = defaultdict(list)
         for number, score in zip(_item_numbers(session, rubric, scores), scores, strict=True):
             by_item[number].append(score)
-        standing = grades.current(session, by_item, rubric.version)
-        graded = []
-        for number, stored in items.numbered(session, by_item).items():
-            earlier = next((each.grade for each in standing.get(number, []) if each.imported), None)
-            grade = imported_grade(rubric, stored.facts, by_item[number], earlier, workspace.settings.aliases)
-            graded.append((number, grade.model_copy(update={"content_hash": stored.content_hash})))
-        grades.add(session, graded, imported=True)
-    return Added(rows=len(scores), items=len(graded))
+        for some in chunks(sorted(by_item)):  # All grades at once would take gigabytes.
+            standing, graded = grades.current(session, some, rubric.version), []
+            for number, stored in items.numbered(session, some).items():
+                earlier = next((each.grade for each in standing.get(number, []) if each.imported), None)
+                grade = imported_grade(rubric, stored.facts, by_item[number], earlier, workspace.settings.aliases)
+                graded.append((number, grade.model_copy(update={"content_hash": stored.content_hash})))
+            grades.add(session, graded, imported=True)
+    return Added(rows=len(scores), items=len(by_item))
 
 
 def _item_numbers(session: Session, rubric: Rubric, scores: Sequence[ImportedScore]) -> list[int]:

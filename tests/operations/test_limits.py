@@ -4,10 +4,12 @@ import json
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pydantic import ValidationError
 
 from judge.api.guards import admission, body, shape
 from judge.core.errors import BadInput, TooLarge
 from judge.core.limits import MAX_BODY, MAX_DEPTH, MAX_ENTRIES, MAX_FIELD, MB
+from judge.core.suite_run import SuiteRun
 from tests.support.api import bearer, new_key, raw_api
 
 pytestmark = pytest.mark.anyio
@@ -63,6 +65,12 @@ async def test_a_bad_import_is_checked_only_as_far_as_its_first_bad_row(environm
     async with raw_api() as http:
         message = (await http.post(REVIEWS, json=[{}] * 50)).json()["error"]["message"]
     assert message == "0.item_id: Field required; 0.criterion: Field required"
+
+
+def test_faults_in_nested_lists_are_not_all_collected():
+    with pytest.raises(ValidationError) as caught:
+        SuiteRun.model_validate({"tests": [{"cases": [{}] * 100}] * 100})
+    assert caught.value.error_count() < 20
 
 
 async def test_a_key_over_its_rate_is_told_to_wait_and_others_are_not(environment, monkeypatch):

@@ -68,7 +68,9 @@ def test_an_invitation_works_through_the_documented_proxy_and_loads_nothing_from
 
     cookie = next(each for each in page.context.cookies() if each["name"] == "judge_key")
     assert cookie["httpOnly"] and cookie["secure"] and invited.secret not in page.url
+    assert page.outside == []
     assert page.evaluate(BLOCKED_IMAGE, f"https://127.0.0.1:{server.port}/favicon.png") == "img-src"
+    page.outside = []
 
 
 @pytest.mark.parametrize("path", ["/", "/sign-in", "/v1/me"])
