@@ -111,7 +111,9 @@ def report_stamp(workspace: Here, _: Caller, name: RubricName) -> str:
     return documents.report_stamp(workspace, name)
 
 
-@router.get("/rubrics/{name}/report.{form}", response_class=HTMLResponse)
+@router.get(
+    "/rubrics/{name}/report.{form}", response_class=HTMLResponse, responses={200: {"content": {"text/markdown": {}}}}
+)
 def report_document(
     workspace: Here,
     _: Caller,
