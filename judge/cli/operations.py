@@ -18,7 +18,7 @@ def doctor() -> None:
     from judge.settings import load_settings
 
     async def states() -> list[str]:
-        found = []
+        found: list[str] = []
         async for finding in examine(load_settings()):
             say(f"{finding.state:8} {finding.subject}  {finding.detail}".rstrip())
             found.append(finding.state)
