@@ -28,7 +28,10 @@ def _row(cells: list[str]) -> str:
 def _text(text: str) -> str:
     """Whatever could be markup goes in a code span. Backslashes would not stop a bare link or an @mention."""
     words = "".join(letter if letter.isprintable() else " " for letter in text).split()
-    return re.sub("` `", " ", " ".join(_word(word.replace("`", "'")) for word in words))
+    words = [word.replace("`", "'") for word in words]
+    if text.startswith("tests.") and not text.endswith("."):  # A metric's name, which may have spaces.
+        return f"`{' '.join(words)}`"
+    return " ".join(map(_word, words)).replace("` `", " ")
 
 
 def _word(word: str) -> str:

@@ -54,10 +54,11 @@ def compare(baseline: Measurements, current: Measurements, settings: GateSetting
         if metric in critical:
             sliced = (change(metric, within, _ALPHA_SLICES / tested / len(slices)) for within in slices)
             rows += [row for row in sliced if row.verdict != "not_measured"]
+            # As when the app crashes on all Thai input, which may be too few cases to exceed `max_errors`.
             doubts += [
-                f"{metric} in {within}: most of its cases were scored in the baseline, but not in this run."
+                f"{metric} in {within}: most of this run's results are errors."
                 for within in slices
-                if _is_lost([pair for pair in pairs if within in pair[1].slices], metric)
+                if _unscored_share([new for _, new in pairs if within in new.slices], metric) > 0.5
             ]
     drops = [_describe_drop(row) for row in rows if row.critical and row.verdict == "worse"]
     blocked = drops and not untrusted
@@ -168,14 +169,13 @@ def _change(metric: str, pairs: Pairs, current: Measurements, settings: GateSett
 
 
 def _is_lost(pairs: Pairs, metric: str) -> bool:
-    """As when the app crashes on all Thai input, which may be too small a share of the cases to exceed `max_errors`."""
     kept = [bool(known(new, metric)) for old, new in pairs if known(old, metric)]
     return 2 * sum(kept) < len(kept)
 
 
 def _unscored_share(cases: Sequence[CaseMeasurements], metric: str) -> float:
     values = [value for case in cases for value in case.values.get(series(metric), [])]
-    return values.count(None) / len(values)
+    return values.count(None) / max(1, len(values))
 
 
 def _too_many_errors(run: Measurements, which: str, settings: GateSettings) -> list[str]:

@@ -8,7 +8,7 @@ import anyio
 
 from judge.client import Client
 from judge.client.calls import wait_for
-from judge.core.errors import Conflict
+from judge.core.errors import BadInput, Conflict
 from judge.core.grade import Grade
 from judge.core.identity import identify, same_model
 from judge.core.item import Item
@@ -55,7 +55,12 @@ def run_suite_file(
         call = partial(
             client.grade, named, item, rubric_version=version, judge=judge, also_written_by=producers, calibrated=False
         )
-        return await anyio.to_thread.run_sync(call, abandon_on_cancel=True, limiter=anyio.CapacityLimiter(math.inf))
+        try:
+            return await anyio.to_thread.run_sync(call, abandon_on_cancel=True, limiter=anyio.CapacityLimiter(math.inf))
+        except BadInput as refusal:
+            if judge and not suite.judge and judge in str(refusal):
+                raise BadInput(f"{refusal} It graded the baseline; to change judge, regrade the baseline.") from None
+            raise
 
     finished = wait_for(run_suite(suite, rubric, grade, path.parent))
     run = finished.run.model_copy(update={"label": label})

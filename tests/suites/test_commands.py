@@ -50,6 +50,7 @@ def test_the_gate_blocks_the_bugs_and_every_report_says_that_the_target_is_fake(
     result = run("suite", "run", LEASE, "--baseline", "ci/base.json", "--markdown", "pr.md", "--junit", "junit.xml")
     assert result.exit_code == 1
     assert "no test" in result.stdout
+    assert "| `tests.rent is a number` |" in Path("pr.md").read_text()
     assert all(
         "FAKE TARGET" in text for text in (result.stdout, Path("pr.md").read_text(), Path("junit.xml").read_text())
     )

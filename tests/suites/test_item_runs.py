@@ -56,7 +56,7 @@ def test_another_judge_or_rubric_needs_regrading_even_for_the_same_items(client,
     assert client.compare_runs(old, new, regrade=True).outcome == "passed"
 
 
-def test_a_candidate_from_another_model_gets_the_baselines_judge(client, run, provider):
+def test_a_candidate_from_another_model_gets_the_baselines_judge(client, run):
     Path("app.py").write_text("def answer(text):\n    return text\n")
     suite = "name: s\nrubric: replies\nrepeats: 1\ncases: [{input: Fine}]\ntarget: {python: 'app.py:answer', model: %s}"
 
@@ -70,3 +70,6 @@ def test_a_candidate_from_another_model_gets_the_baselines_judge(client, run, pr
     assert (candidate.outcome, candidate.measurements.judge) == ("passed", JUDGE)
     with pytest.raises(Conflict, match="third model"):
         run_as(JUDGE)
+    Path("base.json").write_text(Path("base.json").read_text().replace(JUDGE, "openai/retired"))
+    with pytest.raises(BadInput, match="It graded the baseline"):
+        run_as("gpt-4.1")
