@@ -45,17 +45,21 @@ for name, (question, low, middle, high) in criteria.items():
 """
 
 
-def make_items() -> list[dict[str, str]]:
+def make_items(count: int = ITEMS, mark: str = "") -> list[dict[str, str]]:
     question, answer = "Why was I charged twice this month? ", "The second charge is a hold that lapses in five days. "
-    return [{"input": f"{number} {question * 9}"[:300], "output": (answer * 23)[:1200]} for number in range(ITEMS)]
+    return [{"input": f"{mark}{at} {question * 9}"[:300], "output": (answer * 23)[:1200]} for at in range(count)]
+
+
+def rubric_of(count: int) -> Rubric:
+    criteria = {
+        name: {"question": question, "levels": dict(zip((1, 3, 5), levels, strict=True)), "pass_at": 4}
+        for name, (question, *levels) in [*CRITERIA.items()][:count]
+    }
+    return Rubric.model_validate({"name": f"first-{count}", "criteria": criteria})
 
 
 async def run_ours(items: list[dict[str, str]]) -> None:
-    criteria = {
-        name: {"question": question, "levels": dict(zip((1, 3, 5), levels, strict=True)), "pass_at": 4}
-        for name, (question, *levels) in CRITERIA.items()
-    }
-    rubric = Rubric.model_validate({"name": "four", "criteria": criteria})
+    rubric = rubric_of(len(CRITERIA))
     bench = Bench(Settings(models=[f"openai/{MODEL}"]))
     for item in items:
         grade = await bench.grade(rubric, Item.model_validate(item))
