@@ -77,7 +77,7 @@ def show_trend(
     scale = {"domain": axis, "clamp": True}
     numbers = {"format": ".0%" if style == "percent" else "~g", "tickCount": 3}
     up: dict[str, Any] = {"type": "quantitative", "title": None, "scale": scale, "axis": numbers}
-    names = {"labelAngle": 0, "labelOverlap": "parity", "labelSeparation": 2, "labelLimit": 80}
+    names = {"labelAngle": 0, "labelOverlap": "parity", "labelFlush": False, "labelLimit": 80}
     legend = {"title": None, "orient": "top", "labelLimit": 300, "symbolOpacity": 1}
     spec = {
         "height": 150 if len(series) == 1 else 260,

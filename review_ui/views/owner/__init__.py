@@ -23,6 +23,7 @@ from review_ui.views.owner import (
 )
 from review_ui.views.owner.frame import choose_rubric, show_news
 
+_SIDEBAR_PIXELS = 220
 _OF_A_RUBRIC: list[tuple[str, str, str, Callable[[Rubric], None]]] = [
     ("overview", "Overview", "dashboard", overview.show),
     ("rubric", "Rubric", "edit_note", rubrics.show),
@@ -37,6 +38,7 @@ _OF_A_RUBRIC: list[tuple[str, str, str, Callable[[Rubric], None]]] = [
 
 
 def pages() -> list[StreamlitPage]:
+    st.set_page_config(initial_sidebar_state=_SIDEBAR_PIXELS)
     shown = {
         path: st.Page(partial(_of_a_rubric, title, show), title=title, icon=f":material/{icon}:", url_path=path)
         for path, title, icon, show in _OF_A_RUBRIC

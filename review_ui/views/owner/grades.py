@@ -1,5 +1,7 @@
 """Browsing grades, newest first."""
 
+from typing import Any
+
 import streamlit as st
 
 from judge.client.grades import FilterFields
@@ -70,5 +72,6 @@ def _show_list(rubric: Rubric, grades: list[Grade], view: dict[str, object]) -> 
         | {"Graded (UTC)": f"{grade.created_at:%Y-%m-%d %H:%M}"}
         for grade in grades
     ]
+    config: dict[str, Any] = {**columns, "Item": st.column_config.TextColumn(width=190)}
     height = min(250, 38 + 35 * len(rows))
-    st.dataframe(rows, height=height, column_config=columns, key=key, on_select=pick, selection_mode="single-cell")
+    st.dataframe(rows, height=height, column_config=config, key=key, on_select=pick, selection_mode="single-cell")
