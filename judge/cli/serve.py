@@ -1,5 +1,3 @@
-import sys
-
 import click
 
 from judge import DEFAULT_PORT
@@ -15,8 +13,7 @@ def serve(host: str, port: int) -> None:
     from judge.server import run
     from judge.settings import load_settings
 
-    # Output that is not a terminal is somebody's log, where a link that signs an owner in must not go.
-    run.serve(load_settings(), host, port, announce, signed_in=sys.stdout.isatty())
+    run.serve(load_settings(), host, port, announce)
 
 
 def announce(link: str, admin_key: str | None) -> None:

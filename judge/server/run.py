@@ -3,6 +3,7 @@
 import logging
 import signal
 import socket
+import sys
 from collections.abc import Callable
 
 import uvicorn
@@ -20,15 +21,11 @@ log = logging.getLogger(__name__)
 _SECONDS_TO_FINISH = 20
 
 
-def serve(
-    settings: Settings, host: str, port: int, announce: Callable[[str, str | None], None], *, signed_in: bool = True
-) -> None:
-    """`announce` is given the sign-in link and, at the first start, the admin key.
-
-    With `signed_in` false the link holds no key, and the page asks for one.
-    """
+def serve(settings: Settings, host: str, port: int, announce: Callable[[str, str | None], None]) -> None:
+    """`announce` is given the sign-in link and, at the first start, the admin key."""
     names = [host, *map(host_of, [settings.public_url or "localhost", *settings.allowed_hosts])]
-    if not all(map(is_loopback, names)):
+    shared = not all(map(is_loopback, names))
+    if shared:
         require_strong_admin_key(settings)
     # Bound first: a busy port must not use up the one showing of the admin key.
     listener = _listen(host, port)
@@ -39,7 +36,8 @@ def serve(
     configure_logs(settings.log_level)
     app = create_app(workspace, own_url)
     admin_key = first_admin_key(workspace)
-    link = start_up_link(workspace) if signed_in else f"{workspace.base_url}/sign-in"
+    # Output that is not a terminal is a log, which must not hold a link that works from other machines.
+    link = f"{workspace.base_url}/sign-in" if shared and not sys.stdout.isatty() else start_up_link(workspace)
     announce(link, admin_key.secret if admin_key else None)
     if not is_loopback(host) and not workspace.base_url.startswith("https://"):
         log.warning(

@@ -67,7 +67,7 @@ def require_strong_admin_key(settings: Settings) -> None:
 
 
 def start_up_link(workspace: Workspace) -> str:
-    """Shown at every start in a terminal, and so short-lived."""
+    """Printed at each start, and so short-lived."""
     return issue_key(workspace, OWNER, NewKey(name=OWNER.name, role="owner"), _START_UP_LINK_LASTS).link
 
 

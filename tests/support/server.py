@@ -1,6 +1,7 @@
 """`judge serve` as a process of its own, on a free loopback port."""
 
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -45,7 +46,7 @@ class Server:
 
     @property
     def sign_in_link(self):
-        return f"{self.url}/sign-in#{ADMIN_KEY}"
+        return re.search(r"http\S+/sign-in\S*", self.log.read_text())[0]
 
     def client(self, key=ADMIN_KEY):
         return Client(self.url, key)
