@@ -36,7 +36,7 @@ def live(live_provider, tmp_path_factory):
         yield server
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")  # The fuzzer revokes the keys that it finds.
 def tool_env(live, live_provider):
     """What a user's shell would hold, with a caller's key and every tool's telemetry off."""
     with live.client() as owner:
