@@ -18,7 +18,7 @@ def key() -> None:
 @key.command()
 @click.argument("name")
 @click.option("--role", type=click.Choice(["reviewer", "caller", "owner"]), default="reviewer", show_default=True)
-@click.option("--tag", "tags", multiple=True, help="Send this reviewer only items with such a tag.")
+@click.option("--tag", "tags", multiple=True, help="Route items with such a tag to this reviewer.")
 @click.option("--language", "languages", multiple=True, help="Send this reviewer only items in such a language.")
 def add(name: str, role: Role, tags: tuple[str, ...], languages: tuple[str, ...]) -> None:
     """Make a key, which is shown this once. A reviewer gets a sign-in link."""

@@ -19,7 +19,7 @@ class NewKey(Given):
     """A reviewer's answers are recorded under it."""
     role: Role
     tags: list[Name] = Field([], max_length=50)
-    """Send this reviewer only items with one of these tags."""
+    """Route items with one of these tags to this reviewer. Some that are reviewed twice cross tags."""
     languages: list[Name] = Field([], max_length=50)
     """Send this reviewer only items in one of these languages."""
 
