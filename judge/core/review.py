@@ -58,10 +58,16 @@ class Review(Value):
 def counting(reviews: Sequence[Review]) -> list[Review]:
     """Of one item's reviews, oldest first, the one that counts for each reviewer and criterion.
 
-    That is the last given in its round, else the last blind one, else the last.
+    That is the last given in its round, else the last blind one, else the last. It takes the reviewer's latest
+    critique, since the most telling ones are written after seeing the judge's answer.
     """
+    critiques = {(each.reviewer, each.criterion): each.critique for each in reviews if each.critique and not each.blind}
     ranked = sorted((each for each in reviews if not each.settles), key=lambda each: (bool(each.round_id), each.blind))
-    return list({(each.reviewer, each.criterion): each for each in ranked}.values())
+    chosen = {(each.reviewer, each.criterion): each for each in ranked}
+    return [
+        each.model_copy(update={"critique": critiques[key]}) if key in critiques else each
+        for key, each in chosen.items()
+    ]
 
 
 def peoples_answer(scale: Scale, reviews: Sequence[Review]) -> Level | None:

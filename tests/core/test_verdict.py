@@ -67,6 +67,10 @@ def test_the_last_blind_answer_counts():
     assert counting([review(1), review(2), review(5, blind=False)]) == [review(2)]
 
 
+def test_an_explanation_given_after_seeing_the_judge_joins_the_blind_answer():
+    assert counting([review(2), review(5, blind=False, critique="I misread.")]) == [review(2, critique="I misread.")]
+
+
 def test_reviewers_who_split_over_passing_give_no_verdict_until_an_owner_settles_it():
     split = [review(2, "a"), review(5, "b")]
     assert peoples_answer(ACCURACY, split) is None
