@@ -139,10 +139,10 @@ def test_scores_labels_and_a_filled_spreadsheet_come_in_from_files(page, api):
     choose(page, "imported", "Add data")
     page.get_by_role("tab", name="Judge scores").click()
     upload(
-        page, "scores.csv", "id,judge,output,accuracy,polite\nold,other,First words,2,yes\nnew,other,Last words,5,\n"
+        page, "scores.csv", "id,judge,output,accuracy,polite\nold,other,First words,2,yes\nnew,other,Last words,5,no\n"
     )
-    press(page, "Import 3 scores")
-    see(page, "Imported 3 scores for 2 outputs")
+    press(page, "Import 4 scores")
+    see(page, "Imported 4 scores for 2 outputs")
     page.get_by_role("tab", name="Labels").click()
     upload(page, "labels.csv", "id,reviewer,polite\nold,a model,no\n")
     page.get_by_text("A model gave these labels").click()
@@ -197,8 +197,7 @@ def test_an_edit_is_tried_without_being_saved_then_saved_and_undone(page, api):
 def test_a_candidate_is_priced_tried_promoted_and_rolled_back(page, api):
     rubric = api.put_rubric(RUBRIC.changed(name="tried")).rubric
     api.grade_many("tried", [{"item_id": n, "output": f"Reply {n} [score {1 + n % 5}]"} for n in range(30)])
-    api.open_round("tried")
-    api.add_reviews("tried", [{"item_id": n, "criterion": "accuracy", "score": 1 + n % 4} for n in range(30)])
+    api.open_round("tried", name="week")
     choose(page, "tried", "Rubric")
     editor = page.get_by_label("The rubric, as YAML")
     editor.fill(editor.input_value().replace("pass_at: 4", "pass_at: 4\n    guidance: Be strict."))
@@ -207,9 +206,14 @@ def test_a_candidate_is_priced_tried_promoted_and_rolled_back(page, api):
     see(page, "This calls no model")
     assert api.trials("tried") == []
     press(page, "Start")
-    see(page, "New trial")
+    see(page, "Waiting for reviews")
 
+    api.add_reviews("tried", [{"item_id": n, "criterion": "accuracy", "score": 1 + n % 4} for n in range(30)])
+    api.close_round("tried", "week")
     go(page, "Improve the judge")
+    press(page, "Use the newest reviews")
+    see(page, "judge calls on 30 items")
+    press(page, "Start")
     see(page, "0 fixed, 0 broken")
     see(page, "Be strict.")
     press(page, "Promote without proof")

@@ -45,7 +45,7 @@ def _show_trials(rubric: Rubric, found: list[Findings]) -> None:
             show_table(["Criterion", "Why", "Suggested wording"], rows)
     if not trials:
         empty_state(
-            "Nothing is on trial. Review a round and press **Propose improvements**, or try an edit of your own.",
+            "Nothing is on trial. Close a round and press **Propose improvements**, or try an edit of your own.",
             "rubric",
             "Edit the rubric",
         )
@@ -127,6 +127,6 @@ def _show_drift(rubric: Rubric) -> None:
         ]
         show_table(["Cause", "Finding"], rows)
     else:
-        empty_state("Drift has not been checked yet. It is checked after each weekly round.")
+        empty_state("There is no finding yet. Drift is checked by itself after each round closes.")
     if news := client().announcements(rubric.name)[:20]:
         show_table(["When", "What happened by itself"], ([when(each.created_at), each.text] for each in news))

@@ -33,22 +33,29 @@ def show_trial(rubric: Rubric, trial_id: str) -> None:
             detail.difference, "diff", wrap_lines=True, height=300 if detail.difference.count("\n") > 12 else "content"
         )
     with evidence:
-        compared = ([("All criteria", trial.overall)] if trial.overall else []) + list(trial.by_criterion.items())
-        rows: list[list[Cell]] = [
-            [name, figure(each.active)[0], figure(each.candidate)[0], figure(each.gain, "signed")]
-            for name, each in compared
-        ]
-        show_table(["", "Before", "Candidate", "Gain"], rows)
-        st.caption(
-            "How closely each version follows your reviewers (correlation: 1 is perfect), "
-            "on reviews that neither was built from."
-        )
+        _show_evidence(trial)
     if detail.examples:
         with st.expander("The examples that the judge would see"):
             for example in detail.examples:
                 show_heading(", ".join(f"{name}: {answer(score)}" for name, score in example.scores.items()))
                 show_item(ItemText.model_validate(example.model_dump(include=set(TEXT_FIELDS))))
-    _show_changes(rubric, trial)
+    if trial.overall:
+        _show_changes(rubric, trial)
+
+
+def _show_evidence(trial: Trial) -> None:
+    if not trial.overall:
+        st.caption("There is no evidence yet. It comes from the reviews of closed rounds.")
+        return
+    rows: list[list[Cell]] = [
+        [name, figure(each.active)[0], figure(each.candidate)[0], figure(each.gain, "signed")]
+        for name, each in [("All criteria", trial.overall), *trial.by_criterion.items()]
+    ]
+    show_table(["", "Before", "Candidate", "Gain"], rows)
+    st.caption(
+        "How closely each version follows your reviewers (correlation: 1 is perfect), "
+        "on reviews that neither was built from."
+    )
 
 
 def _show_decision(rubric: Rubric, trial: Trial) -> None:
