@@ -152,10 +152,10 @@ def test_scores_labels_and_a_filled_spreadsheet_come_in_from_files(page, api):
     assert [(each.by, each.score) for each in api.reviews("imported")] == [("model", False)]
 
     go(page, "Grades")
-    see(page, "Last words")
-    page.get_by_test_id("stDataFrame").click(position={"x": 60, "y": 88})
     see(page, "First words")
     see(page, "model-labelled")
+    page.get_by_test_id("stDataFrame").click(position={"x": 60, "y": 88})
+    see(page, "Last words")
 
     api.open_round("imported", name="by sheet")
     go(page, "Rounds")
