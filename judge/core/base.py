@@ -7,10 +7,20 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, GetCoreSchemaHandler, GetJsonSchemaHandler
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    GetCoreSchemaHandler,
+    GetJsonSchemaHandler,
+    model_validator,
+)
 from pydantic_core import CoreSchema
 
 from judge.core.field_docs import field_doc
+
+_MOST_FIELDS = 1000
 
 
 class Value(BaseModel):
@@ -52,6 +62,14 @@ class Given(Value):
 
     # FastAPI cannot take a request body whose validator is built late.
     model_config = ConfigDict(extra="forbid", defer_build=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_few_fields(cls, given: Any) -> Any:
+        """Otherwise each unknown field is described, which for a large object takes seconds."""
+        if isinstance(given, dict) and len(given) > _MOST_FIELDS:
+            raise ValueError(f"has {len(given):,} fields, and takes only {', '.join(cls.model_fields)}")
+        return given
 
 
 def _in_utc(moment: datetime) -> datetime:

@@ -1,13 +1,14 @@
 """Reads files and writes documents for callers who have only HTTP. Nothing here stores anything."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from difflib import unified_diff
 from itertools import islice
 from typing import Literal, TypeVar
 
 from judge.core.base import fingerprint
 from judge.core.document import ItemsRead
-from judge.core.errors import TooLarge
+from judge.core.errors import BadInput, TooLarge
 from judge.core.grade import ImportedScore
 from judge.core.page import MAX_IMPORT
 from judge.core.report import Report
@@ -15,6 +16,7 @@ from judge.core.review import NewReview
 from judge.core.rubric import Rubric
 from judge.files import items, labels, rubrics
 from judge.files.source import Upload
+from judge.files.tables import read_rows
 from judge.service.rubrics import served
 from judge.service.workspace import Workspace
 from judge.store import activity
@@ -73,7 +75,13 @@ def report_stamp(workspace: Workspace, name: str) -> str:
 
 
 def _within_limit(file: Upload, rows: Iterable[T]) -> list[T]:
-    found = list(islice(rows, MAX_IMPORT + 1))
-    if len(found) > MAX_IMPORT:
+    if _has_too_many_rows(file) or len(found := list(islice(rows, MAX_IMPORT + 1))) > MAX_IMPORT:
         raise TooLarge(f"{file.name}: has more than {MAX_IMPORT:,} entries. Split it")
     return found
+
+
+def _has_too_many_rows(file: Upload) -> bool:
+    """Counting rows takes a fraction of the time that reading them does. Reading names their faults."""
+    with suppress(BadInput):
+        return file.data.count(b"\n") > MAX_IMPORT and any(islice(read_rows(file), MAX_IMPORT, None))
+    return False

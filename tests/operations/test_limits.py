@@ -8,8 +8,11 @@ from pydantic import ValidationError
 
 from judge.api.guards import admission, body, shape
 from judge.core.errors import BadInput, TooLarge
+from judge.core.item import Item
 from judge.core.limits import MAX_BODY, MAX_DEPTH, MAX_ENTRIES, MAX_FIELD, MB
 from judge.core.suite_run import SuiteRun
+from judge.files.source import Upload
+from judge.service import documents
 from tests.support.api import bearer, new_key, raw_api
 
 pytestmark = pytest.mark.anyio
@@ -104,3 +107,16 @@ async def test_overload_answers_503_and_passes(environment, monkeypatch, scarce)
         go_on.set()
         assert (refused.status_code, refused.headers["Retry-After"]) == (503, "2")
         assert (await first).status_code == (await http.post(REVIEWS, content=large)).status_code == 200
+
+
+def test_a_flood_of_unknown_fields_is_one_fault():
+    with pytest.raises(ValidationError, match="5,000 fields, and takes only") as caught:
+        Item.model_validate(dict.fromkeys(map(str, range(5000))))
+    assert caught.value.error_count() == 1
+
+
+def test_a_file_with_too_many_rows_is_refused_before_they_are_read_and_lines_are_not_rows(monkeypatch):
+    monkeypatch.setattr(documents, "MAX_IMPORT", 3)
+    assert len(documents.read_items(Upload("a.csv", b"output\n" + b'"two\nlines"\n' * 3), {}).items) == 3
+    with pytest.raises(TooLarge):
+        documents.read_items(Upload("a.csv", b"output,source\n" + b"Hello,neither\n" * 4), {})
