@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from judge.core.base import fingerprint, now
@@ -19,7 +19,8 @@ log = logging.getLogger(__name__)
 
 KEPT_FOR = timedelta(hours=24)
 LEASE = timedelta(seconds=15)
-"""A claim that is not renewed for this long belongs to a process that died."""
+"""A claim that is not renewed for this long belongs to a process that died, or that a long write has held up."""
+_SECONDS_BETWEEN_RENEWALS = 3.0
 _PAUSES = (0.05, 0.1, 0.25, 0.5, *[1.0] * 25)
 _LARGEST_KEPT = 5 * MB
 
@@ -36,11 +37,15 @@ class Once:
 
     async def do(self, caller: Key, name: str, request: str, act: Callable[[], Awaitable[Answer]]) -> Answer:
         """`request` is a digest of all that is asked. A repeat that arrives early waits for the first answer."""
-        claim = fingerprint(caller.id, name)
+        claim, lapsed = fingerprint(caller.id, name), None
         for pause in _PAUSES:
-            earlier = await asyncio.to_thread(self._claim, claim, request)
+            earlier = await asyncio.to_thread(self._claim, claim, request, lapsed)
             if earlier is None:
                 return await self._act(claim, act)
+            if earlier.expires_at < now():  # If its holder lives, it can renew now that the database is free.
+                lapsed = earlier.expires_at
+                await asyncio.sleep(2 * _SECONDS_BETWEEN_RENEWALS)
+                continue
             if earlier.request != request:
                 raise BadInput(
                     "This Idempotency-Key was used for a different request. Use a new one.",
@@ -65,13 +70,13 @@ class Once:
 
     async def _keep_renewing(self, claim: str) -> None:
         while True:
-            await asyncio.sleep(LEASE.total_seconds() / 5)
+            await asyncio.sleep(_SECONDS_BETWEEN_RENEWALS)
             with suppress(Unavailable):
                 await asyncio.to_thread(self._renew, claim)
 
-    def _claim(self, claim: str, request: str) -> AnswerRow | None:
+    def _claim(self, claim: str, request: str, lapsed: datetime | None) -> AnswerRow | None:
         with self._db.write(lock=claim) as session:
-            return idempotency.claim(session, claim, request, LEASE)
+            return idempotency.claim(session, claim, request, LEASE, lapsed)
 
     def _renew(self, claim: str) -> None:
         with self._db.write() as session:

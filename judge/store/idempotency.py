@@ -7,10 +7,18 @@ from sqlmodel import Session, col, delete, select, update
 from judge.core.base import now
 from judge.store.tables.operations import AnswerRow
 
+_ABANDONED_AFTER = timedelta(hours=1)
 
-def claim(session: Session, claim_id: str, request: str, lease: timedelta) -> AnswerRow | None:
-    """The earlier claim, or None if this one was granted."""
-    expired = select(AnswerRow.id).where(AnswerRow.expires_at < now()).with_for_update(skip_locked=True)
+
+def claim(
+    session: Session, claim_id: str, request: str, lease: timedelta, lapsed: datetime | None = None
+) -> AnswerRow | None:
+    """The earlier claim, or None if this one was granted. An unfinished one that still ends at `lapsed` gives way."""
+    expires_at = col(AnswerRow.expires_at)
+    is_over = col(AnswerRow.status).is_not(None) | (expires_at < now() - _ABANDONED_AFTER)
+    if lapsed:
+        is_over |= (col(AnswerRow.id) == claim_id) & (expires_at == lapsed)
+    expired = select(AnswerRow.id).where(expires_at < now(), is_over).with_for_update(skip_locked=True)
     session.exec(delete(AnswerRow).where(col(AnswerRow.id).in_(expired)))
     if (earlier := session.get(AnswerRow, claim_id)) is None:
         session.add(AnswerRow(id=claim_id, request=request, expires_at=now() + lease))

@@ -5,6 +5,8 @@ import pytest
 from sqlmodel import select
 
 from judge.core.base import fingerprint
+from judge.service import idempotency as once
+from judge.service.access import OWNER
 from judge.store import idempotency
 from judge.store.tables.operations import AnswerRow
 from tests.support.api import bearer, new_key, raw_api
@@ -53,12 +55,32 @@ async def test_a_refused_request_may_be_tried_again():
         assert (await http.post(REVIEWS, json=ANSWER, headers=ONCE)).status_code == 200
 
 
-async def test_the_claim_of_a_process_that_died_lapses():
+async def test_the_claim_of_a_process_that_died_lapses(monkeypatch):
+    monkeypatch.setattr(once, "_SECONDS_BETWEEN_RENEWALS", 0.01)
     async with raw_api() as http:
         await add_item(http)
         with http.workspace.db.write() as session:
             idempotency.claim(session, fingerprint("admin", "once"), "unfinished", lease=timedelta(seconds=-1))
         assert (await http.post(REVIEWS, json=ANSWER, headers=ONCE)).json() == {"rows": 1, "items": 1}
+
+
+async def test_a_request_that_outlasts_its_lease_is_not_done_again(monkeypatch):
+    monkeypatch.setattr(once, "LEASE", timedelta(seconds=-1))  # As when a long write has kept it from renewing.
+    done = []
+
+    async def act():
+        done.append("once")
+        await requests.do(OWNER, "another", "request", answer)
+        return await answer()
+
+    async def answer():
+        return once.Answer(200, None, b"")
+
+    async with raw_api() as http:
+        requests = once.Once(http.workspace)
+        for _ in range(2):
+            await requests.do(OWNER, "long", "request", act)
+    assert done == ["once"]
 
 
 async def test_an_issued_secret_is_neither_stored_nor_issued_twice():
