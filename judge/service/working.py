@@ -3,11 +3,15 @@
 import asyncio
 import signal
 from collections.abc import AsyncIterator, Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
 
 from judge.service.schedules import SCHEDULES, Schedule
 from judge.service.workspace import Workspace
 from judge.settings import Settings
+
+_THREADS = 100
+"""By default there are a handful, and writers that wait for SQLite would leave none for reading."""
 
 
 @asynccontextmanager
@@ -15,7 +19,9 @@ async def working(workspace: Workspace, schedules: Sequence[Schedule] = SCHEDULE
     """For one workspace of a process at a time. On leaving, it grades no more runs, and other workers go on."""
     from judge.service.worker import Worker
 
-    worker = Worker(workspace, asyncio.get_running_loop(), schedules)
+    loop = asyncio.get_running_loop()
+    loop.set_default_executor(ThreadPoolExecutor(_THREADS))
+    worker = Worker(workspace, loop, schedules)
     await asyncio.to_thread(worker.start)
     try:
         yield

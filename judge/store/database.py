@@ -5,17 +5,20 @@ import threading
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext
+from functools import cache
 from typing import Any, TypeVar
 
-from sqlalchemy import URL, create_engine, event, exc, func, make_url, select
+from sqlalchemy import URL, Executable, create_engine, event, exc, func, make_url, select
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlmodel import Session, SQLModel
 
 from judge.core.errors import BadInput, Unavailable
-from judge.store.schema import upgrade
+from judge.store.schema import needs_upgrade, upgrade
 
 T = TypeVar("T")
 _VALUES_PER_QUERY = 5000
+_SECONDS_FOR_THE_WRITE_LOCK = 180
+"""On SQLite. The largest import holds it for half a minute on an idle machine."""
 
 
 class Database:
@@ -24,7 +27,7 @@ class Database:
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
         if self.is_sqlite:
             # Without the driver's implicit BEGIN, `write` can take the write lock before it reads.
-            arguments = {"timeout": 30, "isolation_level": None}
+            arguments = {"timeout": _SECONDS_FOR_THE_WRITE_LOCK, "isolation_level": None}
             self.engine = create_engine(self.url, connect_args=arguments, max_overflow=-1, hide_parameters=True)
             event.listen(self.engine, "connect", _configure_sqlite)
         else:
@@ -34,8 +37,11 @@ class Database:
             )
         # SQLite's own waiting polls with growing sleeps; threads of one process can queue instead.
         self._one_writer = threading.Lock() if self.is_sqlite else nullcontext()
-        with self.write(lock="schema") as session:
-            upgrade(session.connection())
+        with self.read() as session:  # Opening need not wait for another process's long write.
+            outdated = needs_upgrade(session.connection())
+        if outdated:
+            with self.write(lock="schema") as session:
+                upgrade(session.connection())
         if self.is_sqlite:
             # Only now, so that a database that was refused is left untouched.
             with self.read() as session:
@@ -90,14 +96,18 @@ def insert_new(session: Session, table: type[SQLModel], rows: Sequence[dict[str,
     """Insert in bulk, passing over rows that are already there."""
     if rows:
         connection = session.connection()
-        dialect: Any = sqlite if connection.dialect.name == "sqlite" else postgresql
-        connection.execute(dialect.insert(table).on_conflict_do_nothing(), rows)
+        connection.execute(_insert_new(connection.dialect.name, table), rows)
 
 
 def chunks(values: Sequence[T]) -> Iterator[Sequence[T]]:
     """Databases limit how many values one query may hold."""
     for start in range(0, len(values), _VALUES_PER_QUERY):
         yield values[start : start + _VALUES_PER_QUERY]
+
+
+@cache
+def _insert_new(dialect: str, table: type[SQLModel]) -> Executable:
+    return (sqlite.insert(table) if dialect == "sqlite" else postgresql.insert(table)).on_conflict_do_nothing()
 
 
 def _take_turn(session: Session, lock: str | None) -> None:

@@ -9,19 +9,21 @@ from judge.core.errors import Conflict
 MIGRATIONS = Path(__file__).with_name("migrations")
 
 
-def upgrade(connection: Connection) -> None:
+def needs_upgrade(connection: Connection) -> bool:
+    """Refuses a database from a newer release."""
     # Revisions are numbered in their file names, so the usual case needs no import of Alembic.
     known = sorted(path.name.partition("_")[0] for path in MIGRATIONS.glob("versions/[0-9]*.py"))
     current = _current_revision(connection)
-    if current == known[-1]:
-        return
     if current is not None and current not in known:
         raise Conflict(
             f"This database has format {current}, from a newer release; this one reads up to {known[-1]}. "
             "Upgrade calibrated-judge. The database was not changed.",
             code="newer_database",
         )
+    return current != known[-1]
 
+
+def upgrade(connection: Connection) -> None:
     from alembic import command
     from alembic.config import Config
 

@@ -1,3 +1,5 @@
+from contextlib import closing
+
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
@@ -6,6 +8,7 @@ from sqlmodel import SQLModel
 import judge.store.tables  # noqa: F401
 from judge.core.errors import Conflict
 from judge.store.database import Database
+from judge.store.schema import needs_upgrade
 
 
 def test_the_migrations_build_exactly_the_tables_that_the_code_declares(database_url):
@@ -25,3 +28,13 @@ def test_a_database_from_a_newer_release_is_refused_untouched(tmp_path):
     with pytest.raises(Conflict, match="newer release"):
         Database(f"sqlite:///{file}")
     assert file.read_bytes() == before
+
+
+def test_opening_and_reading_do_not_wait_for_a_writer(database_url):
+    with (
+        closing(Database(database_url)) as busy,
+        busy.write(lock="schema"),
+        closing(Database(database_url)) as other,
+        other.read() as session,
+    ):
+        assert not needs_upgrade(session.connection())
