@@ -17,7 +17,7 @@ from judge.service.grading import prepare
 from judge.service.rubrics import served, served_for_grading
 from judge.service.run_results import price_needed
 from judge.service.workspace import Workspace
-from judge.store import items, runs
+from judge.store import items, runs, workers
 from judge.store.tables.runs import RunRow
 
 _SMALLEST_CHUNK = 32
@@ -91,7 +91,9 @@ async def resume(workspace: Workspace, run_id: str, wanted: Resumption) -> Run:
         with workspace.db.write() as session:
             row = runs.get(session, run_id, lock=True)
             row.max_usd = wanted.max_usd or row.max_usd
-            if (run := runs.as_run(row)).status == "running":
+            # After a restore, or with the server stopped, a run can be waiting for workers when there are none.
+            in_hand = row.attended_until or workers.beats(session)
+            if (run := runs.as_run(row)).status == "running" and in_hand:
                 if wanted.retry_errors:
                     raise Conflict("This run is still going. Retry its errors once it has ended.")
                 return run

@@ -12,6 +12,7 @@ from judge.core.grade import Grade
 from judge.core.item import Item
 from judge.core.run import Resumption, RunOptions
 from judge.service import runs
+from judge.service.access import check_database
 from judge.service.heartbeat import MISSED_BEATS, Heartbeat
 from judge.service.run_progress import get_run
 from judge.service.run_results import Result, save_results
@@ -82,6 +83,28 @@ async def test_the_work_of_a_killed_worker_is_taken_over(environment, provider, 
         with survivor.db.read() as session:
             assert sum(tally.grades for tally in grades.tallies(session, RUBRIC.name, RUBRIC.version)) == 100
     assert 100 <= len(provider.calls) <= 103
+
+
+async def test_writers_that_wait_for_a_long_write_leave_health_answering(environment):
+    async with worker() as workspace:
+        long_write = threading.Event()
+        waiting = asyncio.gather(*(asyncio.to_thread(long_write.wait) for _ in range(40)))
+        try:
+            await asyncio.wait_for(check_database(workspace), 30)
+        finally:
+            long_write.set()
+        assert all(await waiting)
+
+
+async def test_a_run_that_no_worker_is_left_for_is_resumed_without_one(environment, provider):
+    provider.delay = 0.05
+    async with worker(concurrency=1) as stopped:
+        run = await start(stopped, 40)
+    provider.delay = 0
+    async with local.AsyncClient() as own:
+        assert (await own.resume_run(run.id)).status == "running"
+        assert (await asyncio.wait_for(own.follow_run(run.id), 30)).status == "done"
+    assert len(provider.calls) == 40
 
 
 async def test_a_worker_leaves_a_local_clients_run_alone(client, provider):
