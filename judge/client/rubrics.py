@@ -1,12 +1,22 @@
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import ValidationError
+
 from judge.client.calls import Calls, call
 from judge.client.http import path
+from judge.core.errors import BadInput, explain
 from judge.core.rubric import Rubric, RubricVersion
 
 
 class RubricCalls(Calls):
     @call
-    async def put_rubric(self, rubric: Rubric) -> RubricVersion:
+    async def put_rubric(self, rubric: Rubric | Mapping[str, Any]) -> RubricVersion:
         """Make this the active version."""
+        try:
+            rubric = Rubric.model_validate(rubric)
+        except ValidationError as error:
+            raise BadInput(explain(error)) from None
         return await self.http.call("PUT", path("rubrics", rubric.name), RubricVersion, rubric)
 
     @call
