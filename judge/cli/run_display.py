@@ -77,9 +77,13 @@ class _Summary:
                 self._error_messages.setdefault(grade.error.code, grade.error.message)
 
     def lines(self, run: Run) -> list[str]:
-        counts = ", ".join(f"{count:,} {outcome}" for outcome, count in self._outcomes.most_common())
+        outcomes = self._outcomes.most_common()
+        if (unseen := run.finished - self._outcomes.total()) > 0:  # Grades are printed in order, up to the first gap.
+            outcomes.append(("stored, to be printed when the run goes on", unseen))
+        counts = ", ".join(f"{count:,} {outcome}" for outcome, count in outcomes)
         cached = f" {self._cached:,} came from the cache." if self._cached else ""
-        lines = [f"{self._outcomes.total():,} of {run.total:,} items: {counts or 'none graded'}.{cached}"]
+        finished = sum(count for _, count in outcomes)
+        lines = [f"{finished:,} of {run.total:,} items: {counts or 'none graded'}.{cached}"]
         lines[0] += f" Cost: {describe_cost(run)}."
         for code, count in self._error_codes.most_common(_ERRORS_SHOWN):
             lines.append(f"  {count:,} x {code}: {self._error_messages[code]}")

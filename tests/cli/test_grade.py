@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from judge.cli.run_display import watch
 from tests.support.runs import eventually, numbered, refusing
 
 COMMAND = [sys.executable, "-m", "judge.cli", "grade", "items.jsonl", "-r", "replies", "--json"]
@@ -55,9 +56,21 @@ def test_an_estimate_pays_nothing_and_a_cap_is_status_three(write_items, run, pr
     assert "paused" in run("run", "list").stdout
 
 
-def test_a_cached_file_loads_neither_litellm_nor_the_queue(write_items, client):
+def test_the_summary_of_a_stopped_run_counts_grades_that_lie_beyond_a_gap(client, monkeypatch, capsys):
+    stopped = client.start_run("replies", numbered(9), start=False).model_copy(update={"status": "paused", "graded": 4})
+    monkeypatch.setattr(client, "follow_run", lambda *_: stopped)
+    with pytest.raises(SystemExit):
+        watch(client, stopped.id, lambda: stopped, as_json=False)
+    assert "4 of 9 items: 4 stored" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("needs_no_call", ["cached", "checks only"])
+def test_grading_without_a_call_loads_neither_litellm_nor_the_queue(write_items, client, needs_no_call):
     write_items(numbered(3))
-    client.grade_many("replies", numbered(3))
+    if needs_no_call == "cached":
+        client.grade_many("replies", numbered(3))
+    else:
+        client.put_rubric({"name": "replies", "checks": [{"type": "length", "max": 100}]})
     ran = subprocess.run([sys.executable, "-X", "importtime", *COMMAND[1:]], capture_output=True, text=True, check=True)
     loaded = {line.rpartition("|")[2].strip() for line in ran.stderr.splitlines()}
     assert len(printed_ids(ran.stdout)) == 3
