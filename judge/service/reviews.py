@@ -78,14 +78,15 @@ def confirm_carry_over(workspace: Workspace, actor: Key, rubric_name: str, crite
     return Added(rows=sum(waiting.values()), items=len(carried))
 
 
-def checked(rubric: Rubric, item: StoredItem, given: NewReview, actor: Key) -> Review:
-    scale = rubric.scale_of(given.criterion)
+def checked(rubric: Rubric, item: StoredItem, given: NewReview, actor: Key, *, called: str | None = None) -> Review:
+    """`called` stands for the item in refusals, where its id must not be told: an id may name the model."""
+    scale, called = rubric.scale_of(given.criterion), called or f"Item {item.item_id!r}"
     try:
         score = None if given.score is None else scale.read(given.score)
     except ValueError as error:
-        raise BadInput(f"Item {item.item_id!r}, {given.criterion}: {error}.", code="off_scale") from None
+        raise BadInput(f"{called}, {given.criterion}: {error}.", code="off_scale") from None
     if given.skipped == "not_applicable" and not rubric.criteria[given.criterion].allow_not_applicable:
-        raise BadInput(f"Item {item.item_id!r}: the criterion {given.criterion!r} does not allow 'not applicable'.")
+        raise BadInput(f"{called}: the criterion {given.criterion!r} does not allow 'not applicable'.")
     reviewer = actor.name if actor.role == "reviewer" else given.reviewer or actor.name
     filled = {"content_hash": item.content_hash, "reviewer": reviewer, "score": score, "created_at": now()}
     return Review.model_validate(given.model_dump() | filled)

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from judge.client.calls import wait_for
-from judge.core.errors import Conflict, Forbidden, NotFound, Unauthorized
+from judge.core.errors import BadInput, Conflict, Forbidden, NotFound, Unauthorized
 from tests.support.reviewing import BAD, GOOD, ids, round_of, stock, work
 from tests.support.workspace import RUBRIC
 
@@ -45,6 +45,23 @@ def test_nothing_sent_before_finishing_depends_on_the_judge_or_a_peer(client, cl
     assert not re.search("SECRET|score|probability|pass_at|" + round_.items[0].content_hash, sent)
     with pytest.raises(Conflict, match="Finish your part"):
         reviewer.reveal("replies", round_.id)
+
+
+@pytest.mark.parametrize("wrong", [{"score": 9}, {"skipped": "not_applicable"}])
+def test_a_refused_answer_does_not_name_the_item(client, client_with, wrong):
+    round_, reviewer = round_of(client, 1), client_with("reviewer")
+    with pytest.raises(BadInput, match="accuracy") as refused:
+        reviewer.answer_task(reviewer.next_task("replies", round_.id).task.id, GOOD | {"accuracy": wrong})
+    assert "SECRET" not in str(refused.value)
+
+
+def test_a_new_link_under_the_same_name_is_not_blind_again(client, client_with):
+    round_, lost = round_of(client, 1), client_with("reviewer")
+    [task] = work(lost, round_)
+    lost.reveal("replies", round_.id)
+    client.revoke_key(lost.me().id)
+    client_with("reviewer").answer_task(task.id, BAD)
+    assert [each.blind for each in client.reviews("replies")] == [True, True, False, False]
 
 
 def test_a_task_belongs_to_its_reviewer_and_a_revoked_key_stops_at_once(client, client_with):

@@ -56,6 +56,20 @@ def test_a_queue_answer_stays_out_of_a_round_drawn_meanwhile(client, client_with
     assert client.round_progress("replies", round_.id).reviewed == 1
 
 
+def test_a_round_asks_afresh_about_an_item_answered_in_the_queue(client, client_with):
+    stock(client, 1)
+    client.flag("replies", "SECRET-0")
+    reviewer = client_with("reviewer")
+    work(reviewer)
+    round_ = client.open_round("replies")
+    # Shown as answered already, it would be left unchanged, never be sent, and come back for ever.
+    task = reviewer.next_task("replies", round_.id).task
+    assert task.answers == {}
+    assert reviewer.answer_task(task.id, GOOD, seconds=5).answers["accuracy"].score == 5
+    progress = client.round_progress("replies", round_.id)
+    assert (progress.reviewed, progress.seconds_per_item) == (1, 5)
+
+
 def test_the_queue_follows_new_grades_and_imported_labels(client, client_with):
     stock(client, 3)
     reviewer = client_with("reviewer")

@@ -6,7 +6,7 @@ import pytest
 
 from judge.core.errors import BadInput
 from judge.files import sheet_layout as layout
-from tests.support.reviewing import id_of, round_of
+from tests.support.reviewing import id_of, round_of, work
 from tests.support.workspace import RUBRIC
 
 
@@ -43,6 +43,16 @@ def test_answers_come_back_to_their_own_items_once_even_after_the_rubric_changed
     stored = {each.item_id: each.score for each in client.reviews("replies") if each.criterion == "accuracy"}
     assert stored == {id_of(f"Reply {number}"): number for number in range(1, 5)}
     assert client.round_progress("replies", round_.id).reviewed == 4
+
+
+def test_a_name_typed_with_other_capitals_or_spacing_is_the_same_reviewer(client, client_with):
+    round_, reviewer = round_of(client, 2), client_with("reviewer", "First Reviewer")
+    filled = fill(client.round_sheet("replies", round_.id), lambda _: (1, "No"))
+    work(reviewer, round_)
+    reviewer.reveal("replies", round_.id)
+    revealed = client.return_sheet("replies", filled, reviewer="first  reviewer")
+    assert (revealed.reviewer, revealed.rows, revealed.left_out) == ("First Reviewer", 4, 4)
+    assert [client.return_sheet("replies", filled, reviewer=name).rows for name in ("Expert", "EXPERT")] == [4, 0]
 
 
 def test_a_bad_sheet_is_refused_whole(client):

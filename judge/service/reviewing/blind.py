@@ -3,6 +3,7 @@
 from sqlmodel import Session
 
 from judge.core.item import Item, ItemText
+from judge.core.review import Review
 from judge.core.rubric import Rubric
 from judge.core.scale import Level
 from judge.core.task import Answer, Choice, Question, Task
@@ -15,7 +16,7 @@ _OTHER_WAY_ROUND: dict[Level, Level] = {"a": "b", "b": "a"}
 
 def shown_task(session: Session, rubric: Rubric, row: TaskRow) -> Task:
     item = items.with_text(session, [row.item]).get(row.item)
-    own = latest(reviews.applying(session, rubric, [row.item]).get(row.item, [])).get(row.reviewer, {})
+    own = own_answers(session, rubric, row)
     history = reviewing.answered(session, row.rubric, row.pool, row.reviewer)
     earlier = history[: history.index(row.id)] if row.id in history else history
     return Task(
@@ -32,6 +33,14 @@ def shown_task(session: Session, rubric: Rubric, row: TaskRow) -> Task:
         previous=earlier[-1] if earlier else None,
         revealed=(row.item, row.reviewer) in reviewing.revealed(session, [row.item]),
     )
+
+
+def own_answers(session: Session, rubric: Rubric, row: TaskRow) -> dict[str, Review]:
+    """By criterion. A round asks afresh: what they said in the queue, or in an imported file, is no answer to it."""
+    given = reviews.applying(session, rubric, [row.item]).get(row.item, [])
+    if row.state != "answered" and row.pool != reviewing.QUEUE:
+        given = [review for review in given if review.round_id == row.pool]
+    return latest(given).get(row.reviewer, {})
 
 
 def text_of(item: Item, *, swapped: bool = False) -> ItemText:

@@ -7,7 +7,7 @@ from statistics import median
 from judge.core.review import Review
 from judge.core.reviewing import ReviewerProgress, RoundProgress
 from judge.service.reviewing.conflicts import differ
-from judge.service.reviewing.sharing import could_not_judge, invited, round_slots
+from judge.service.reviewing.sharing import could_not_judge, invited, round_slots, seconds_spent
 from judge.service.rounds import get_round
 from judge.service.rubrics import served
 from judge.service.workspace import Workspace
@@ -58,4 +58,4 @@ def round_progress(workspace: Workspace, rubric_name: str, round_id: str) -> Rou
 
 
 def _times(answered: Iterable[dict[str, Review]]) -> list[float]:
-    return [seconds for answers in answered if (seconds := max(review.seconds or 0 for review in answers.values()))]
+    return [seconds for seconds in map(seconds_spent, answered) if seconds]

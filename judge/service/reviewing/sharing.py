@@ -122,6 +122,11 @@ def could_not_judge(answers: Mapping[str, Review]) -> bool:
     return any(review.skipped in ("cannot_judge", "rubric_unclear") for review in answers.values())
 
 
+def seconds_spent(answers: Mapping[str, Review]) -> float:
+    """Each answer carries the time spent on the whole item."""
+    return max((review.seconds or 0 for review in answers.values()), default=0)
+
+
 def invited(session: Session) -> Team:
     """The reviewers whose links work. Of two links under one name, the newer."""
     working = (

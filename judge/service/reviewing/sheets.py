@@ -1,19 +1,23 @@
 """A round goes out as a blind spreadsheet, and comes back filled in."""
 
+from collections.abc import Sequence
+
 from pydantic import ValidationError
+from sqlmodel import Session
 
 from judge.core.errors import Conflict, explain
 from judge.core.item import Item
 from judge.core.key import Key
 from judge.core.review import NewReview
 from judge.core.reviewing import ReturnedSheet
+from judge.core.rubric import Rubric
 from judge.files.source import Upload, bad_input
 from judge.service.reviewing.tasks import lock_of
 from judge.service.reviews import append_changes, checked
 from judge.service.rounds import get_round
 from judge.service.rubrics import served
 from judge.service.workspace import Workspace
-from judge.store import items, rounds
+from judge.store import items, keys, reviews, rounds
 
 _NO_TEXT = "(The text of this item is not available. Leave its row empty.)"
 
@@ -44,6 +48,7 @@ def return_sheet(
     with workspace.db.write(lock=lock_of(rubric_name)) as session:
         numbers = rounds.drawn_items(session, round_.id)
         stored = items.numbered(session, numbers)
+        name = _known_spelling(session, rubric, numbers, sheet.reviewer)
         answers = []
         for answer in sheet.answers:
             if answer.position > len(numbers):
@@ -51,7 +56,7 @@ def return_sheet(
             item = stored[numbers[answer.position - 1]]
             fields = {field: getattr(answer, field) for field in ("criterion", "score", "skipped", "critique")}
             try:
-                given = NewReview(item_id=item.item_id, reviewer=sheet.reviewer, **fields)
+                given = NewReview(item_id=item.item_id, reviewer=name, **fields)
             except ValidationError as error:
                 raise bad_input(file.name, f"item {answer.position}: {explain(error)}") from None
             review = checked(rubric, item, given, owner)
@@ -61,8 +66,16 @@ def return_sheet(
     return ReturnedSheet(
         round_id=round_.id,
         round_name=round_.name,
-        reviewer=sheet.reviewer,
+        reviewer=name,
         items=len({number for number, _ in answers}),
         rows=len(added),
         left_out=sum(review.round_id is None for review in added),
     )
+
+
+def _known_spelling(session: Session, rubric: Rubric, numbers: Sequence[int], typed: str) -> str:
+    """With other capitals or spacing, one person would count twice, and as blind after seeing the judge's answers."""
+    known = [key.name for key in keys.every(session) if key.role != "caller"]
+    known += [review.reviewer for given in reviews.applying(session, rubric, numbers).values() for review in given]
+    alike = [name for name in known if name.casefold().split() == typed.casefold().split()]
+    return alike[0] if alike and typed not in alike else typed

@@ -14,13 +14,13 @@ from judge.core.round import Round
 from judge.core.rubric import Rubric
 from judge.core.task import Answers, Assignment, Task, Turn
 from judge.service.reviewing import queue
-from judge.service.reviewing.blind import shown_task, turned
-from judge.service.reviewing.sharing import Slot, invited, latest, round_slots, slots
+from judge.service.reviewing.blind import own_answers, shown_task, turned
+from judge.service.reviewing.sharing import Slot, invited, round_slots, seconds_spent, slots
 from judge.service.reviews import append_changes, checked
 from judge.service.rounds import get_round
 from judge.service.rubrics import active_rubrics, served
 from judge.service.workspace import Workspace
-from judge.store import items, reviewing, reviews
+from judge.store import items, reviewing
 from judge.store.tables.reviewing import TaskRow
 
 
@@ -48,10 +48,10 @@ def assignments(workspace: Workspace, reviewer: Key, *, queues: bool) -> list[As
         wanted: Sequence[tuple[str, str | None]] = reviewing.rounds_for(session, reviewer.name)
     if queues:
         wanted = [(each.name, None) for each in active_rubrics(workspace) if each.rubric.criteria]
-    return [assignment(workspace, reviewer, rubric, round_id) for rubric, round_id in wanted]
+    return [_assignment(workspace, reviewer, rubric, round_id) for rubric, round_id in wanted]
 
 
-def assignment(workspace: Workspace, reviewer: Key, rubric_name: str, round_id: str | None) -> Assignment:
+def _assignment(workspace: Workspace, reviewer: Key, rubric_name: str, round_id: str | None) -> Assignment:
     pool = find_pool(workspace, reviewer, rubric_name, round_id)
     with workspace.db.read() as session:
         return share_of(session, pool, reviewer)[0]
@@ -83,13 +83,12 @@ def answer_task(workspace: Workspace, reviewer: Key, task_id: str, given: Answer
     with workspace.db.write(lock=lock_of(rubric.name)) as session:
         row = _own_task(session, reviewer, task_id)
         stored = items.numbered(session, [row.item])[row.item]
-        before = latest(reviews.applying(session, rubric, [row.item]).get(row.item, [])).get(reviewer.name, {})
-        seconds = max((review.seconds or 0 for review in before.values()), default=0) + (given.seconds or 0)
+        seconds = seconds_spent(own_answers(session, rubric, row)) + (given.seconds or 0)
         critique = (given.critique or "").strip() or None
         answers = []
         for name, answer in given.answers.items():
             new = NewReview(item_id=stored.item_id, criterion=name, critique=critique, **answer.model_dump())
-            review = checked(rubric, stored, new, reviewer)
+            review = checked(rubric, stored, new, reviewer, called="This item")
             review.score = None if review.score is None else turned(review.score, row.swapped)
             review.swapped, review.seconds = row.swapped, round(seconds, 2) or None
             answers.append((row.item, review))
@@ -137,7 +136,7 @@ def share_of(session: Session, pool: Pool, reviewer: Key) -> tuple[Assignment, l
         done=len(done if pool.round else history),
         left=len(free),
         more=pool.more,
-        seconds=sum(max(review.seconds or 0 for review in answers.values()) for answers in done),
+        seconds=sum(map(seconds_spent, done)),
         closed=closed,
         last_task=history[-1] if history else None,
     )
