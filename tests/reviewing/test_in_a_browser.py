@@ -1,6 +1,5 @@
 """The reviewer's pages in Chromium. The tests share one server, and each has a rubric and reviewers of its own."""
 
-import os
 import re
 
 import pytest
@@ -17,13 +16,9 @@ expect = pytest.importorskip("playwright.sync_api", reason="Browser tests need p
 
 @pytest.fixture(scope="module")
 def server(browser, tmp_path_factory):
-    # Only a terminal is shown the link that signs an owner in.
-    screen, terminal = os.openpty()
-    with Provider() as provider, os.fdopen(screen) as printed, os.fdopen(terminal, "w") as stdout:
-        running = Server(tmp_path_factory.mktemp("served"), JUDGE_MODELS=JUDGE, **provider.env).start(stdout)
-        running.printed_link = next(line for line in printed if "Sign in" in line).split()[-1]
+    folder = tmp_path_factory.mktemp("served")
+    with Provider() as provider, Server(folder, JUDGE_MODELS=JUDGE, **provider.env) as running:
         yield running
-        running.stop()
 
 
 @pytest.fixture
@@ -55,7 +50,7 @@ def test_the_whole_loop_from_the_printed_link_to_a_calibrated_grade(server, owne
     for number in range(16):
         owner.grade("loop", f"Reply number {number} is here. [score {2 + number % 4}]", language="en")
     owner.open_round("loop", size=16)
-    page = visit(server.printed_link)
+    page = visit(server.sign_in_link)
     agreement = page.locator(".cj-figures > div", has_text="Agreement (kappa)")
     expect(agreement).to_contain_text("–")
 

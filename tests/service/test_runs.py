@@ -166,7 +166,7 @@ def test_regrading_takes_the_labelled_items_under_the_active_version(client, cli
     client.grade_many("replies", numbered(4))
     with pytest.raises(Conflict, match="nothing to grade"):
         client.regrade("replies")
-    client.add_reviews("replies", [{"item_id": "item-2", "reviewer": "ann", "criterion": "polite", "score": True}])
+    client.add_reviews("replies", [{"item_id": "item-2", "reviewer": "expert", "criterion": "polite", "score": True}])
     changed = RUBRIC.model_validate(RUBRIC.model_dump() | {"criteria": {"polite": {"question": "Is it polite?"}}})
     client.put_rubric(changed)
     [grade] = client.run_grades(client.follow_run(client.regrade("replies").id).id)

@@ -26,10 +26,10 @@ class Server:
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("JUDGE_")}
         self.env = inherited | {"JUDGE_HOME": str(folder / "home"), "JUDGE_ADMIN_KEY": ADMIN_KEY} | env
 
-    def start(self, stdout=None):
+    def start(self):
         command = [sys.executable, "-m", "judge.cli", "serve", "--port", str(self.port)]
         with self.log.open("w") as log:
-            self.process = subprocess.Popen(command, env=self.env, cwd=self.folder, stdout=stdout or log, stderr=log)
+            self.process = subprocess.Popen(command, env=self.env, cwd=self.folder, stdout=log, stderr=log)
         deadline = time.monotonic() + 120
         while self.process.poll() is None and time.monotonic() < deadline:
             try:
