@@ -45,7 +45,7 @@ def worst_disagreements(comparison: Comparison, criterion: str) -> list[Disagree
             judge_score=answer.score,
             reason=answer.reason,
             answers=[
-                Answer(reviewer=review.reviewer, score=review.score, critique=review.critique)
+                Answer(reviewer=review.reviewer, score=review.score, critique=review.quoted_critique)
                 for review in answers_to(criterion, seen)
             ],
         )

@@ -54,6 +54,13 @@ class Review(Value):
     """A pair was shown with `output_b` first. The score always calls `output` a."""
     created_at: Moment | None = None
 
+    @property
+    def quoted_critique(self) -> str | None:
+        """For readers who see a pair in its stored order: the score was turned back, but words cannot be."""
+        if self.critique and self.swapped:
+            return f"(Written with A and B the other way round.) {self.critique}"
+        return self.critique
+
 
 def counting(reviews: Sequence[Review]) -> list[Review]:
     """Of one item's reviews, oldest first, the one that counts for each reviewer and criterion.

@@ -30,7 +30,8 @@ class Case:
 
     @property
     def critiques(self) -> list[str]:
-        return [r.critique for r in self.observation.reviews if r.criterion == self.criterion and r.critique]
+        given = (review for review in self.observation.reviews if review.criterion == self.criterion)
+        return [critique for review in given if (critique := review.quoted_critique)]
 
     @property
     def characters(self) -> int:

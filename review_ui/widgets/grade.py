@@ -89,7 +89,7 @@ def show_reviews(reviews: Sequence[Review]) -> None:
     rows: list[list[Cell]] = [
         [
             (each.reviewer, _origin(each)),
-            (each.criterion, each.critique or ""),
+            (each.criterion, each.quoted_critique or ""),
             each.skipped.replace("_", " ") if each.skipped else answer(each.score),
         ]
         for each in reviews

@@ -11,6 +11,8 @@ from judge.service.reviewing import sharing
 from tests.support.reviewing import BAD, GOOD, ids, round_of, work
 from tests.support.workspace import RUBRIC
 
+PAIRS = Rubric(name="replies", compare=True, criteria={"better": {"question": "Which is better?"}})
+
 
 def order(round_):
     return [draw.item_id for draw in round_.items]
@@ -123,9 +125,17 @@ def test_a_closed_round_hands_out_nothing(client, client_with):
     assert [(each.done, each.left, each.closed) for each in reviewer.assignments()] == [(1, 0, True)]
 
 
+def test_a_critique_of_a_swapped_pair_is_quoted_with_a_warning(client, client_with, monkeypatch):
+    monkeypatch.setattr("judge.service.reviewing.tasks.secrets.choice", lambda _: True)
+    round_, reviewer = round_of(client, 1, PAIRS, output_b="The other"), client_with("reviewer")
+    task = reviewer.next_task("replies", round_.id).task
+    assert reviewer.answer_task(task.id, {"better": {"score": "a"}}, critique="B is rude").critique == "B is rude"
+    [answer] = client.report("replies").criteria["better"].disagreements[0].answers
+    assert (answer.score, answer.critique) == ("b", "(Written with A and B the other way round.) B is rude")
+
+
 def test_pairs_are_shown_in_a_random_order_that_is_recorded(client, client_with):
-    pairs = Rubric(name="replies", compare=True, criteria={"better": {"question": "Which is better?"}})
-    round_, reviewer = round_of(client, 24, pairs, output_b="The other"), client_with("reviewer")
+    round_, reviewer = round_of(client, 24, PAIRS, output_b="The other"), client_with("reviewer")
     tasks = work(reviewer, round_, {"better": {"score": "a"}})
     stored = client.reviews("replies")
     assert {review.swapped for review in stored} == {True, False}
