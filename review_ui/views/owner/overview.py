@@ -38,8 +38,8 @@ def show(rubric: Rubric) -> None:
         return
     named = list(report.criteria.items())
     for first in range(0, len(named), 2):
-        for column, (name, criterion) in zip(st.columns(2, border=True), named[first : first + 2], strict=False):
-            with column:
+        for column, (name, criterion) in zip(st.columns(2), named[first : first + 2], strict=False):
+            with column, st.container(border=True, height="stretch"):
                 _show_criterion(name, criterion)
     terms = (f"**{term.title}.** {term.explanation}" for term in map(GLOSSARY.__getitem__, _explained(report)))
     charts = "Corrected figures rest on the reviews, not on trust in the judge. Charts show them round by round."

@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from judge.core.base import now
 from judge.core.key import IssuedKey, Key, Role
 from review_ui.session import client, me
 from review_ui.views.owner.frame import acting, announce, empty_state
@@ -18,7 +17,7 @@ _ROLES: dict[Role, tuple[str, str, str]] = {
 
 
 def show() -> None:
-    live = [key for key in client().list_keys() if not (key.revoked_at or (key.expires_at and key.expires_at < now()))]
+    keys = client().list_keys()
     *tabs, log = st.tabs([*(title for title, _, _ in _ROLES.values()), "Changes"])
     for tab, role in zip(tabs, _ROLES, strict=True):
         with tab:
@@ -26,7 +25,8 @@ def show() -> None:
             with st.container():
                 if issued := st.session_state.pop(f"issued_{role}", None):
                     _show_secret(issued)
-            own = [key for key in live if key.role == role]
+                    _warn_of_namesake(issued, keys)
+            own = [key for key in keys if key.role == role and not key.revoked_at]
             for key in own:
                 _show_key(key)
             if not own:
@@ -65,6 +65,14 @@ def _show_secret(issued: IssuedKey) -> None:
     st.code(issued.link, language=None, wrap_lines=True)
     if issued.link.startswith(("http://127.", "http://localhost", "http://[::1]")):
         st.caption("It opens only on this computer. For other laptops, whoever runs the server sets JUDGE_PUBLIC_URL.")
+
+
+def _warn_of_namesake(issued: IssuedKey, keys: list[Key]) -> None:
+    if issued.role != "caller" and any(key.name == issued.name and key.id != issued.id for key in keys):
+        st.warning(
+            "This name was invited before, so this link shows and can change the same answers. "
+            "If it is for someone else, revoke it and use another name."
+        )
 
 
 def _show_key(key: Key) -> None:

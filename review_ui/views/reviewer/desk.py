@@ -95,9 +95,7 @@ def _next_turn(assignment: Assignment) -> Turn:
 def _show_content(task: Task, disputed: Disputed | None) -> None:
     content = item_html(task.item) if task.item else paragraph("The text of this item has been erased.", "cj-quiet")
     if disputed and disputed.swapped:
-        content = (
-            paragraph("The judge saw these two the other way round, so its reasons may too.", "cj-quiet") + content
-        )
+        content = paragraph("In the judge's written reasons, A and B are the other way round.", "cj-quiet") + content
     # The panel takes no answer unless this mark matches the task that it holds.
     st.html(f'<div class="cj-reading" tabindex="-1" data-task="{task.id}">{content}</div>')
 

@@ -21,7 +21,9 @@ def show() -> None:
 
 
 def _show_finished(assignments: list[Assignment], share: Assignment, place: Place) -> None:
-    if not share.done:
+    if share.closed and not share.done:
+        show_notice("This round has closed", "When the next round opens, this same link will show its first item.")
+    elif not share.done:
         show_notice(
             "Nothing for you in this round",
             "Its items are with other reviewers, are outside your topics and languages, or have no text to show.",

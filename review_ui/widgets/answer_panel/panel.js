@@ -198,7 +198,7 @@ class Panel {
     this.critique.readOnly = Boolean(this.move);
     this.critique.placeholder = task?.revealed
       ? "Why do you differ? Press C to write, Ctrl+Enter to save."
-      : "Critique, if you like. Press C to write, Esc when done.";
+      : "Critique, if you like, before your last answer. Press C to write, Esc when done.";
     const caveat = task?.revealed ? "Changes are kept, but do not count when the judge is tested." : "";
     if (!this.move) this.status.textContent = caveat;
     this.head.replaceChildren(...drawProgress(progress));
