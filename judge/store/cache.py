@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 
+from sqlalchemy import bindparam
 from sqlmodel import Session, col, delete, select
 
 from judge.store.database import chunks, insert_new
 from judge.store.tables.grading import CacheRow
 
+_BY_KEY = select(CacheRow.key, CacheRow.body).where(col(CacheRow.key).in_(bindparam("keys")))
+
 
 def get(session: Session, keys: Sequence[str]) -> list[str | None]:
     found: dict[str, str] = {}
     for some in chunks(keys):
-        query = select(CacheRow.key, CacheRow.body).where(col(CacheRow.key).in_(some))
-        found.update(session.connection().execute(query).all())  # type: ignore[arg-type]
+        found.update(session.connection().execute(_BY_KEY, {"keys": some}).all())  # type: ignore[arg-type]
     return [found.get(key) for key in keys]
 
 

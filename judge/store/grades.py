@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, func
+from sqlalchemy import bindparam, func
 from sqlmodel import Session, col, select, update
 
 from judge.core.erasure import without_reasons
@@ -13,6 +13,10 @@ from judge.store import cache
 from judge.store.database import chunks, insert_new
 from judge.store.items import erased_among
 from judge.store.tables.grading import GradeRow, ItemRow
+
+# Statements that every grade needs are built once: building one takes longer than running it.
+_STORED = select(GradeRow.number, GradeRow.item, GradeRow.imported, GradeRow.body)
+_STANDING = _STORED.where(col(GradeRow.item).in_(bindparam("items")), ~col(GradeRow.superseded))
 
 
 class StoredGrade(NamedTuple):
@@ -69,16 +73,18 @@ def insert(session: Session, rows: Sequence[dict[str, Any]]) -> None:
 
 def current(session: Session, items: Collection[int], version: str | None = None) -> dict[int, list[StoredGrade]]:
     """The grades that stand for each item, oldest first: one for each rubric version and judge."""
-    conditions = [~col(GradeRow.superseded), *([col(GradeRow.version) == version] if version else [])]
+    query = _STANDING.where(GradeRow.version == version) if version else _STANDING
     found = defaultdict(list)
     for some in chunks(list(items)):
-        for stored in sorted(_where(session, col(GradeRow.item).in_(some), *conditions), key=lambda each: each.number):
-            found[stored.item].append(stored)
+        for row in sorted(session.connection().execute(query, {"items": some}).all()):
+            found[row.item].append(_stored(*row))
     return dict(found)
 
 
 def by_id(session: Session, ids: Sequence[str]) -> dict[str, StoredGrade]:
-    return {each.grade.id: each for some in chunks(ids) for each in _where(session, col(GradeRow.id).in_(some))}
+    queries = (_STORED.where(col(GradeRow.id).in_(some)) for some in chunks(ids))
+    found = (_stored(*row) for query in queries for row in session.connection().execute(query))
+    return {each.grade.id: each for each in found}
 
 
 def page(
@@ -93,7 +99,7 @@ def page(
     item_id: str | None = None,
 ) -> list[StoredGrade]:
     number = col(GradeRow.number)
-    query = select(number, GradeRow.item, GradeRow.imported, GradeRow.body).where(~col(GradeRow.superseded))
+    query = _STORED.where(~col(GradeRow.superseded))
     if item_id:
         items = select(ItemRow.number).where(ItemRow.rubric == rubric, ItemRow.item_id == item_id)
         query = query.where(col(GradeRow.item).in_(items))
@@ -122,11 +128,6 @@ def _lock_items(session: Session, items: Collection[int]) -> None:
         for some in chunks(sorted(items)):
             query = select(ItemRow.number).where(col(ItemRow.number).in_(some)).order_by(col(ItemRow.number))
             session.connection().execute(query.with_for_update(key_share=True))
-
-
-def _where(session: Session, *conditions: ColumnElement[bool]) -> list[StoredGrade]:
-    query = select(GradeRow.number, GradeRow.item, GradeRow.imported, GradeRow.body).where(*conditions)
-    return [_stored(*row) for row in session.connection().execute(query)]
 
 
 def _stored(number: int, item: int, imported: bool, body: str) -> StoredGrade:

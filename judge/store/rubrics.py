@@ -2,12 +2,17 @@
 
 from collections.abc import Collection
 
+from sqlalchemy import bindparam
 from sqlmodel import Session, col, select, update
 
 from judge.core.base import now
 from judge.core.rubric import Rubric, RubricVersion
 from judge.store.database import insert_new
 from judge.store.tables.rubrics import RubricRow, VersionRow
+
+_HEADS = select(RubricRow.name, RubricRow.version, RubricRow.revision).where(
+    col(RubricRow.name).in_(bindparam("names"))
+)
 
 
 def add_version(session: Session, rubric: Rubric) -> None:
@@ -30,8 +35,8 @@ def mark_changed(session: Session, name: str) -> None:
 
 def heads(session: Session, names: Collection[str]) -> dict[str, tuple[str, int]]:
     """Each known rubric's active version and revision."""
-    query = select(RubricRow.name, RubricRow.version, RubricRow.revision).where(col(RubricRow.name).in_(names))
-    return {name: (version, revision) for name, version, revision in session.exec(query)}
+    rows = session.connection().execute(_HEADS, {"names": list(names)})
+    return {name: (version, revision) for name, version, revision in rows}
 
 
 def versions(
