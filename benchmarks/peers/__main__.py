@@ -8,14 +8,14 @@ PYTHON has autoevals, deepeval, inspect-ai and openai. `node` is on PATH, and pr
 import argparse
 import json
 import os
-import secrets
 import subprocess
 import sys
 import tempfile
-from collections import defaultdict
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from itertools import product
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -30,6 +30,7 @@ from tests.support.server import Server
 
 HERE = Path(__file__).resolve().parent
 CONCURRENCY = 64
+SMALL_JOB = 16
 PEERS = ("litellm", "autoevals", "deepeval", "promptfoo", "inspect")
 ASK_FOR_PROBABILITIES = ("litellm", "deepeval")
 NO_CALLS_HOME = {
@@ -50,8 +51,6 @@ class Tool(NamedTuple):
     pid: int
     grade: Callable[[Job], int]
     """Gives the number of items that passed."""
-    prime: Callable[[Job], object] = lambda job: None
-    """Not timed."""
 
 
 @contextmanager
@@ -86,7 +85,7 @@ def start_tools(stack: ExitStack, options: argparse.Namespace) -> dict[str, Tool
     tools = {
         "ours, single calls": Tool(pid, ours.single_calls),
         "ours, a run": Tool(pid, ours.run),
-        "ours, cached": Tool(pid, partial(ours.single_calls, cached=True), prime=ours.single_calls),
+        "ours, cached": Tool(pid, partial(ours.single_calls, cached=True)),
     }
     for name in options.only or (ASK_FOR_PROBABILITIES if options.probabilities else PEERS):
         python = sys.executable if name == "litellm" else options.peer_python
@@ -105,14 +104,13 @@ def cpu_seconds(pid: int) -> float:
     return sum(sum(each.cpu_times()[:4]) for each in (process, *process.children(recursive=True)))
 
 
-def new_job(criteria: int, items: int) -> Job:
-    """Its items have never been seen, so no cache has them."""
+def new_job(criteria: int, items: int, repeat: int) -> Job:
+    """Every tool gets the same jobs, and no two jobs share an item."""
     wordings = {name: "{}\n1: {}\n3: {}\n5: {}".format(*parts) for name, parts in [*CRITERIA.items()][:criteria]}
-    return Job(MODEL, CONCURRENCY, wordings, make_items(items, secrets.token_hex(4)))
+    return Job(MODEL, CONCURRENCY, wordings, make_items(items, f"{criteria}-{items}-{repeat}-"))
 
 
 def cost(tool: Tool, job: Job) -> float:
-    tool.prime(job)
     before = cpu_seconds(tool.pid)
     if (passed := tool.grade(job)) != len(job.items):
         sys.exit(f"Only {passed} of {len(job.items)} items passed: {tool.grade}")
@@ -121,15 +119,22 @@ def cost(tool: Tool, job: Job) -> float:
 
 def measure(tools: dict[str, Tool], options: argparse.Namespace) -> dict[tuple[str, int], list[float]]:
     """A small job's cost is taken from a large one's, which leaves out what a tool spends once for each job."""
-    for tool in tools.values():
-        cost(tool, new_job(4, CONCURRENCY))
-    found = defaultdict(list)
-    for _ in range(options.repeats):
-        for criteria in options.criteria:
-            for name, tool in tools.items():
-                small, large = (cost(tool, new_job(criteria, CONCURRENCY + more)) for more in (0, options.items))
-                found[name, criteria].append(1000 * (large - small) / options.items)
-                print(f"{name}, {criteria}: {found[name, criteria][-1]:.2f}", file=sys.stderr)
+    found = {(name, criteria): [] for criteria in options.criteria for name in tools}
+
+    def take_turn(pid: int, repeat: int) -> None:
+        own = {name: tool for name, tool in tools.items() if tool.pid == pid}
+        if repeat == 0:
+            for tool in own.values():
+                cost(tool, new_job(1, CONCURRENCY, -1))
+        for criteria, (name, tool) in product(options.criteria, own.items()):
+            small, large = (cost(tool, new_job(criteria, SMALL_JOB + more, repeat)) for more in (0, options.items))
+            found[name, criteria].append(1000 * (large - small) / options.items)
+            sys.stderr.write(f"{name}, {criteria}: {found[name, criteria][-1]:.2f}\n")
+
+    pids = dict.fromkeys(tool.pid for tool in tools.values())
+    with ThreadPoolExecutor(len(pids) if options.together else 1) as pool:
+        for repeat in range(options.repeats):
+            list(pool.map(partial(take_turn, repeat=repeat), pids))
     return found
 
 
@@ -141,6 +146,7 @@ def main() -> None:
     parser.add_argument("--criteria", nargs="+", type=int, choices=(1, 4), default=(1, 4))
     parser.add_argument("--items", type=int, default=500)
     parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--together", action="store_true", help="tools work at the same time: for a busy machine")
     options = parser.parse_args()
     with ExitStack() as stack:
         found = measure(start_tools(stack, options), options)

@@ -33,6 +33,7 @@ class Ours:
 
     def run(self, job: Job) -> int:
         """From sending the items to having read every grade."""
+        unseen = [item | {"input": f"+{item['input'][:-1]}"} for item in job.items]  # Single calls have cached these.
         with self._server.client(self._key) as caller:
-            grades = caller.grade_many(rubric_of(len(job.criteria)).name, job.items)
+            grades = caller.grade_many(rubric_of(len(job.criteria)).name, unseen)
             return sum(bool(grade.passed) and not grade.cached for grade in grades)

@@ -17,7 +17,7 @@ async def grade(job: Job) -> int:
     ]
 
     async def passes(item: dict[str, str]) -> bool:
-        return all([(await classifier.eval_async(**item)).score == 1 for classifier in classifiers])  # noqa: C419
+        return all([(await classifier.eval_async(**item)).score == 1 for classifier in classifiers])
 
     return await count_passes(passes, job.items, job.concurrency)
 
