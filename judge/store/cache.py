@@ -14,7 +14,7 @@ _BY_KEY = select(CacheRow.key, CacheRow.body).where(col(CacheRow.key).in_(bindpa
 def get(session: Session, keys: Sequence[str]) -> list[str | None]:
     found: dict[str, str] = {}
     for some in chunks(keys):
-        found.update(session.connection().execute(_BY_KEY, {"keys": some}).all())  # type: ignore[arg-type]
+        found.update(session.connection().execute(_BY_KEY, {"keys": some}).all())
     return [found.get(key) for key in keys]
 
 

@@ -40,7 +40,8 @@ def add(session: Session, graded: Sequence[tuple[int, Grade]], *, imported: bool
     """Store each item's grade. One that only repeats what stands takes that grade's id and adds no row."""
     _lock_items(session, {item for item, _ in graded})
     standing = current(session, {item for item, _ in graded})
-    rows, superseded, kept = [], [], []
+    rows, kept = [], []
+    superseded: list[str] = []
     for item, grade in graded:
         peers = [other for other in standing.get(item, []) if other.grade.rubric_version == grade.rubric_version]
         if repeated := next((other.grade for other in peers if _repeats(grade, other.grade)), None):
@@ -117,7 +118,7 @@ def page(
 
 def tallies(session: Session, rubric: str, version: str) -> list[Tally]:
     kinds = [col(GradeRow.judge), col(GradeRow.superseded), col(GradeRow.status), col(GradeRow.cross_model)]
-    sums = [func.count(), func.count(col(GradeRow.cost_usd)), func.sum(GradeRow.cost_usd)]
+    sums: list[Any] = [func.count(), func.count(col(GradeRow.cost_usd)), func.sum(GradeRow.cost_usd)]
     query = select(*kinds).add_columns(*sums).where(col(GradeRow.rubric) == rubric, col(GradeRow.version) == version)
     return [Tally(*row) for row in session.connection().execute(query.group_by(*kinds))]
 
