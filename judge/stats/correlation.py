@@ -52,7 +52,8 @@ def correlation(human: Floats, judge: Floats, weights: Floats, groups: Codes, gr
     products = (first * second).sum(axis=1)
     value = float(shares @ products)
     influence = products - value / 2 * (first**2 + second**2).sum(axis=1)
-    return Linearised(value, np.bincount(groups, shares * influence, group_count), freedom, len(shares))
+    by_group = np.asarray(np.bincount(groups, shares * influence, group_count), dtype=float)
+    return Linearised(value, by_group, freedom, len(shares))
 
 
 def average(statistics: Sequence[Linearised], weights: Sequence[float]) -> Linearised:

@@ -69,17 +69,17 @@ def paired_mean(before: Repeats, after: Repeats, alpha: float, span: float | Non
     for that. If it fires, the bounds are those of the 95% interval.
     """
     old, new = _Sums.of(before), _Sums.of(after)
-    changes = new.total / new.count - old.total / old.count
+    changes = new.total / new.repeats - old.total / old.repeats
     count, change = len(changes), float(changes.mean())
-    level = float((old.total / old.count).mean())
+    level = float((old.total / old.repeats).mean())
     estimate = Estimate(value=change, n=count, method="paired by case, t interval")
     if count < 2:
         estimate.reason = "one case gives no interval"
         return Difference(level, level + change, estimate, None, None)
 
-    both = old.count + new.count
+    both = old.repeats + new.repeats
     pooled = np.maximum(old.squares + new.squares - (old.total + new.total) ** 2 / both, 0) / (both - 1)
-    within = float(np.sqrt((pooled * (1 / old.count + 1 / new.count)).sum())) / count
+    within = float(np.sqrt((pooled * (1 / old.repeats + 1 / new.repeats)).sum())) / count
     between = float(changes.std(ddof=1)) / count**0.5
 
     def margin(tail: float) -> float:
@@ -142,7 +142,7 @@ def _resampled_quantiles(cases: Repeats, share: float) -> Floats:
 
 
 class _Sums(NamedTuple):
-    count: Floats
+    repeats: Floats
     total: Floats
     squares: Floats
 
