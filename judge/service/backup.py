@@ -16,6 +16,8 @@ def back_up(settings: Settings, file: Path) -> dict[str, int]:
     """The server may go on working. The file appears only once it is whole."""
     if file.exists():
         raise Conflict(f"{file} already exists, and a backup never overwrites one. Choose a new name.")
+    if not file.parent.is_dir():
+        raise NotFound(f"There is no folder {file.parent}. Make it first.")
     with closing(_existing(settings)) as source, TemporaryDirectory(prefix=".backup-", dir=file.parent) as folder:
         draft = Path(folder, "judge.db")
         draft.touch(mode=0o600)

@@ -4,7 +4,7 @@ import sqlite3
 import threading
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext, suppress
 from functools import cache
 from typing import Any, TypeVar
 
@@ -54,7 +54,8 @@ class Database:
                 yield session
         except (exc.DBAPIError, exc.TimeoutError) as error:
             lost = isinstance(error, exc.DBAPIError) and error.connection_invalidated
-            if not (lost or isinstance(error, exc.OperationalError | exc.TimeoutError)):
+            damaged = type(error) is exc.DatabaseError
+            if not (lost or damaged or isinstance(error, exc.OperationalError | exc.TimeoutError)):
                 raise
             cause = str(getattr(error, "orig", "all connections are busy")).splitlines()[0]
             raise Unavailable(f"The database is not available: {cause}", code="database_unavailable") from error
@@ -116,10 +117,16 @@ def _take_turn(session: Session, lock: str | None) -> None:
 
 
 def _with_driver(url: str) -> URL:
-    scheme = url.partition("://")[0].partition("+")[0]
-    if scheme not in ("sqlite", "postgresql", "postgres"):
-        raise BadInput("JUDGE_DATABASE_URL must start with sqlite:/// or postgresql://")
-    return make_url(url).set(drivername="sqlite" if scheme == "sqlite" else "postgresql+psycopg")
+    with suppress(exc.ArgumentError, ValueError):  # Their messages may quote the password.
+        parsed = make_url(url)
+        if parsed.get_backend_name() in ("postgresql", "postgres"):
+            return parsed.set(drivername="postgresql+psycopg")
+        if parsed.get_backend_name() == "sqlite" and parsed.database not in (None, "", ":memory:"):
+            return parsed.set(drivername="sqlite")
+    raise BadInput(
+        "Write a database's address, as in JUDGE_DATABASE_URL, as sqlite:///FILE or "
+        "postgresql://USER:PASSWORD@HOST:PORT/NAME."
+    )
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:

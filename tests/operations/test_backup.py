@@ -77,6 +77,7 @@ def test_nothing_is_overwritten_and_nothing_but_a_sound_backup_is_restored(clien
 def test_a_missing_database_is_not_backed_up_as_an_empty_one(run, monkeypatch, tmp_path):
     monkeypatch.delenv("JUDGE_DATABASE_URL")
     assert "There is no database" in run("backup", "monday.db").output
+    assert "There is no folder backups" in run("backup", "backups/monday.db").output
     assert list(tmp_path.iterdir()) == []
 
 

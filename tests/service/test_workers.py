@@ -153,11 +153,10 @@ def test_a_result_brought_by_two_workers_is_stored_once(client, database_url):
     assert (client.run(run.id).graded, [grade.judge for grade in client.grades("replies")]) == (1, ["one"])
 
 
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)  # Only SQLite can be given a limit on its size.
 def test_a_full_disk_refuses_new_work_clearly_and_a_run_goes_on_afterwards(client, provider, monkeypatch, caplog):
     monkeypatch.setattr("judge.service.run_chunks.PAUSE_WITHOUT_DATABASE", 0.05)
     db = client.http.transport._workspace.db
-    if not db.is_sqlite:
-        pytest.skip("only SQLite can be given a limit on its size")
     pages = [1]
     run = client.start_run("replies", numbered(60), start=False)
     event.listen(db.engine, "checkout", lambda connection, *_: connection.execute(f"PRAGMA max_page_count={pages[0]}"))

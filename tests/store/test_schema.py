@@ -6,7 +6,7 @@ from alembic.migration import MigrationContext
 from sqlmodel import SQLModel
 
 import judge.store.tables  # noqa: F401
-from judge.core.errors import Conflict
+from judge.core.errors import BadInput, Conflict, Unavailable
 from judge.store.database import Database
 from judge.store.schema import needs_upgrade
 
@@ -38,3 +38,17 @@ def test_opening_and_reading_do_not_wait_for_a_writer(database_url):
         other.read() as session,
     ):
         assert not needs_upgrade(session.connection())
+
+
+@pytest.mark.parametrize("url", ["db/judge", "mysql://db/judge", "sqlite://", "postgresql://me:secret@127.0.0.1:port/"])
+def test_a_malformed_address_is_refused_without_quoting_it(url):
+    with pytest.raises(BadInput, match="sqlite:///FILE") as caught:
+        Database(url)
+    assert "secret" not in str(caught.value)
+
+
+def test_a_file_that_is_no_database_is_refused_untouched(tmp_path):
+    (file := tmp_path / "items.csv").write_text(text := "output\n" * 100)
+    with pytest.raises(Unavailable, match="not a database"):
+        Database(f"sqlite:///{file}")
+    assert file.read_text() == text

@@ -46,8 +46,8 @@ def provider(monkeypatch):
 
 @pytest.fixture
 def database_url(request, tmp_path):
-    """An empty database: SQLite or, with --postgresql, PostgreSQL."""
-    if request.config.getoption("postgresql"):
+    """An empty database: SQLite or, with --postgresql, PostgreSQL, unless the test asks for "sqlite"."""
+    if request.config.getoption("postgresql") and getattr(request, "param", None) != "sqlite":
         return request.getfixturevalue("postgresql_url")
     return f"sqlite:///{tmp_path / 'judge.db'}"
 
