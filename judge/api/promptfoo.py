@@ -9,7 +9,7 @@ from judge.api.errors import Failure
 from judge.api.parameters import Caller, Here
 from judge.core.base import Given, Name, Slug
 from judge.core.errors import BadInput, Refusal, explain
-from judge.core.explanation import explain_grade
+from judge.core.explanation import explain_grade, no_verdict_code
 from judge.core.grade import GradeOptions
 from judge.core.item import Content, Item
 from judge.core.promptfoo import AssertionContext, AssertionResult, model_of
@@ -20,7 +20,12 @@ from judge.service.workspace import Workspace
 router = APIRouter(
     prefix="/promptfoo",
     tags=["Integrations"],
-    responses={424: {"model": Failure, "description": "No verdict: the judge failed, or a person must decide."}},
+    responses={
+        424: {
+            "model": Failure,
+            "description": "No verdict: the judge failed, a person must decide, or no criterion applies.",
+        }
+    },
 )
 _NAME = TypeAdapter[str](Slug)
 
@@ -100,5 +105,5 @@ async def _assess(
     wanted = GradeOptions(**options.model_dump(include=set(GradeOptions.model_fields)))
     grade = await grading.grade(workspace, rubric, item, wanted)
     if grade.passed is None:
-        raise NoVerdict(explain_grade(grade), code=grade.error.code if grade.error else "needs_review")
+        raise NoVerdict(explain_grade(grade), code=no_verdict_code(grade))
     return AssertionResult.of(grade)

@@ -40,4 +40,5 @@ def page() -> HTMLResponse:
 def asset(name: Literal["start.js", "swagger-ui-bundle.js", "swagger-ui.css"]) -> Response:
     if name == "start.js":
         return Response(_START, media_type="text/javascript")
+    # fastapi-offline is a dependency only for its copy of Swagger UI.
     return FileResponse(str(files("fastapi_offline") / "static" / name))

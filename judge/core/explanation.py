@@ -10,6 +10,13 @@ def explain_grade(grade: Grade) -> str:
     return "\n".join(lines)
 
 
+def no_verdict_code(grade: Grade) -> str:
+    """Why `passed` is null."""
+    if grade.error:
+        return grade.error.code
+    return "not_applicable" if grade.status == "graded" else "needs_review"
+
+
 def _headline(grade: Grade) -> str:
     if grade.passed is not None:
         overruled = {"person": " by a person's verdict", "calibration": " by the calibration"}

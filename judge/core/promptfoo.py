@@ -11,7 +11,10 @@ from judge.core.grade import Grade
 from judge.core.item import Content
 
 _RUNS_CODE = re.compile(r"(exec|python|golang|ruby|package|webhook|promptfoo):|\w+://")
-_API_STYLE = re.compile(r"^([\w-]+):(?:(?:chat|completion|messages|responses|converse|text-generation):)?")
+# What follows the colon of Ollama's `llama3:8b` or `mistral:latest` is a tag, so what precedes it is no provider.
+_API_STYLE = re.compile(
+    r"^([\w-]+):(?!latest$|[\d.x]+b\b)(?:(?:chat|completion|messages|responses|converse|text-generation):)?"
+)
 
 
 class Variables(Value):

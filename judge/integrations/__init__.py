@@ -2,4 +2,4 @@
 
 
 class NotGraded(Exception):
-    """There is no verdict: the judge failed, or a person must decide. It is neither a pass nor a fail."""
+    """Neither a pass nor a fail: the judge failed, a person must decide, or no criterion applies."""

@@ -6,7 +6,7 @@ import anyio
 from inspect_ai.scorer import CORRECT, INCORRECT, Score, Scorer, Target, accuracy, scorer, stderr
 from inspect_ai.solver import TaskState
 
-from judge.core.explanation import explain_grade
+from judge.core.explanation import explain_grade, no_verdict_code
 from judge.integrations.grading import AnyRubric, grade_output
 
 
@@ -41,7 +41,7 @@ def meets_rubric(
         grade = await anyio.to_thread.run_sync(grading, abandon_on_cancel=True)
         explanation, metadata = explain_grade(grade), {"grade": grade.model_dump(mode="json")}
         if grade.passed is None:
-            reason = "grader_failed" if grade.error else "needs_review"
+            reason = "grader_failed" if grade.error else no_verdict_code(grade)
             return Score.unscored(reason=reason, answer=output, explanation=explanation, metadata=metadata)
         value = CORRECT if grade.passed else INCORRECT
         return Score(value=value, answer=output, explanation=explanation, metadata=metadata)

@@ -5,7 +5,7 @@ import asyncio
 from sqlmodel import Session
 
 from judge.checks import validate_checks
-from judge.core.errors import NotFound
+from judge.core.errors import BadInput, NotFound
 from judge.core.item import TEXT_FIELDS
 from judge.core.key import Key
 from judge.core.rubric import Example, Rubric, RubricVersion
@@ -80,6 +80,8 @@ def served(workspace: Workspace, name: str, version: str | None = None) -> Serve
 async def served_for_grading(workspace: Workspace, rubric: str | Rubric, version: str | None = None) -> Served:
     """`served`, for the price of a share in one query. A rubric given inline is kept but not activated."""
     if isinstance(rubric, Rubric):
+        if version not in (None, rubric.version):
+            raise BadInput(f"The rubric given is version {rubric.version}, not {version}. Name it, or drop the pin.")
         if (rubric.name, rubric.version) not in workspace.served:
             await asyncio.to_thread(keep_version, workspace, rubric)
         rubric, version = rubric.name, rubric.version

@@ -5,9 +5,11 @@ import pytest
 
 from judge.client.calls import wait_for
 from judge.core.identity import identify, same_model
+from judge.core.limits import MAX_GRADE_BODY
 from judge.core.promptfoo import model_of
 from judge.integrations import NotGraded, grading
 from judge.integrations.promptfoo import get_assert
+from tests.support.provider import scores
 from tests.support.workspace import JUDGE, RUBRIC
 
 
@@ -47,11 +49,20 @@ def test_a_pinned_version_outlasts_a_new_active_one(client, post):
         ("webhook", {"output": "Hi"}, {"rubric": "replies", "key": "wrong"}, 401, "unauthorized"),
         ("llm-rubric", {"output": "Hi", "rubric": "repleis"}, {}, 404, "unknown_rubric"),
         ("llm-rubric", {"output": "Hi", "rubric": " "}, {}, 422, "bad_input"),
+        ("llm-rubric", {"output": "Hi", "rubric": RUBRIC.model_dump()}, {"rubric_version": "other"}, 422, "bad_input"),
+        ("webhook", {"output": "x" * MAX_GRADE_BODY}, {"rubric": "replies"}, 413, "too_large"),
     ],
 )
 def test_whatever_gives_no_verdict_is_not_a_2xx_answer(post, route, body, query, status, code):
     answer = post(route, body, **query)
     assert (answer.status_code, answer.json()["error"]["code"]) == (status, code)
+
+
+def test_where_no_criterion_applies_no_review_is_asked_for(post, provider):
+    provider.respond = lambda _: scores(cites="not_applicable")
+    rubric = {"name": "sources", "criteria": {"cites": {"question": "Are they real?", "allow_not_applicable": True}}}
+    answer = post("llm-rubric", {"output": "Hi", "rubric": rubric})
+    assert (answer.status_code, answer.json()["error"]["code"]) == (424, "not_applicable")
 
 
 @pytest.mark.parametrize(
@@ -61,6 +72,7 @@ def test_whatever_gives_no_verdict_is_not_a_2xx_answer(post, route, body, query,
         ("anthropic:messages:claude-sonnet-4-20250514", "anthropic/claude-sonnet-4"),
         ("mistral:mistral-large-latest", "mistral/mistral-large-2411"),
         ("ollama:chat:llama3.1:8b", "ollama/llama3.1:8b"),
+        ("llama3:8b", "ollama/llama3:8b"),
         ("bedrock:us.anthropic.claude-3-5-haiku-20241022-v1:0", "claude-3-5-haiku"),
     ],
 )

@@ -29,7 +29,8 @@ class BodyLimits:
         if scope["type"] != "http" or scope["method"] in ("GET", "HEAD"):
             return await self._app(scope, receive, send)
         headers = Headers(scope=scope)
-        limit = MAX_GRADE_BODY if scope["path"] == "/v1/grade" else MAX_BODY
+        grades_one_item = scope["path"] == "/v1/grade" or scope["path"].startswith("/v1/promptfoo/")
+        limit = MAX_GRADE_BODY if grades_one_item else MAX_BODY
         with ExitStack() as held:
             try:
                 _check_size(int(headers.get("content-length", 0)), limit)
