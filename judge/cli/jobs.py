@@ -36,7 +36,10 @@ def run_job(kind: JobKind, rubric: str, dry_run: bool, yes: bool, as_json: bool,
     from judge.cli.terminal import note, say
 
     client = open_client()
-    name = read_rubric(client, rubric).name
+    named = read_rubric(client, rubric)
+    name = named.name
+    if named.version != client.rubric(name).version:
+        note(f"{rubric} is not the active version of {name}. This job works on the active one.")
     cost = client.job_cost(name, kind, **fields)
     if dry_run:
         say(cost.model_dump_json() if as_json else cost.summary)

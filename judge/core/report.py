@@ -213,6 +213,8 @@ class Report(Value):
     outcomes: list[OutcomeRate] = []
     audits: list[Audit] = []
     drift: Drift | None = None
+    stale_grades: int = 0
+    """Reviewed items that the judge graded before it changed, and that can be graded again."""
     created_at: Moment = Field(default_factory=now)
 
 
@@ -235,6 +237,9 @@ def kappa_gate(report: Report, floor: float, criteria: list[str] | None = None) 
     gates = [_gate(name, report.criteria[name].agreement.kappa, floor) for name in criteria or report.criteria]
     if not gates:
         return Gate(outcome="cannot_tell", reasons=["The rubric has no criteria to measure agreement on."])
+    if report.stale_grades:
+        reason = f"{report.stale_grades:,} of the grades are from before the judge changed. Run `judge recalibrate`."
+        gates.append(Gate(outcome="cannot_tell", reasons=[reason]))
     worst = min(gates, key=lambda gate: ("failed", "cannot_tell", "passed").index(gate.outcome))
     return Gate(outcome=worst.outcome, reasons=[reason for gate in gates for reason in gate.reasons])
 

@@ -18,6 +18,8 @@ class Candidate(Value):
     summary: str
     built_from: list[str] = []
     """The groups whose labels shaped it. They are never evidence."""
+    picked_from: int = 1
+    """How many judges were ranked before this one was tried. Each takes a share of its error budget."""
 
 
 class Rewording(Value):

@@ -51,6 +51,11 @@ class Bench:
         self._eligible = lru_cache(maxsize=1024)(partial(eligible, aliases=settings.aliases))
         self._identify = lru_cache(maxsize=1024)(partial(identify, aliases=settings.aliases))
 
+    @property
+    def writer(self) -> str | None:
+        """The model that `write` asks first. The embedded judge cannot write."""
+        return next(iter(self._models), None)
+
     def validate(self, rubric: Rubric, pinned: str | None = None) -> None:
         """Refuse judges that the operator has not configured."""
         for name in [pinned] if pinned else rubric.judge.models:

@@ -18,11 +18,11 @@ def edited_candidate(edit: Rubric, labelled: Sequence[Observation]) -> Candidate
     return Candidate(rubric=edit, origin="person", summary="An edit by a person.", built_from=seen)
 
 
-def judge_candidate(active: Rubric, models: Sequence[str]) -> Candidate:
+def judge_candidate(active: Rubric, models: Sequence[str], picked_from: int = 1) -> Candidate:
     """The same rubric with another model, or with several as a panel."""
     choice = JudgeChoice(models=list(models), mode="panel" if len(models) > 1 else "first")
     rubric = active.changed(judge=choice.model_dump(exclude_defaults=True))
-    return Candidate(rubric=rubric, origin="judge", summary=f"Graded by {' + '.join(models)}.")
+    return Candidate(rubric=rubric, origin="judge", summary=f"Graded by {' + '.join(models)}.", picked_from=picked_from)
 
 
 def open_trials(
@@ -42,10 +42,11 @@ def open_trials(
     shaped_active = example_groups(active, labelled).union(
         *(trial.candidate.built_from for trial in earlier if trial.status == "promoted")
     )
-    return [trial.model_copy(update={"error_rate": error_rate}) for trial in rivals if trial.status == "open"] + [
+    running = [trial for trial in rivals if trial.status == "open"] + [
         _open(active, candidate, shaped_active | example_groups(candidate.rubric, labelled), error_rate)
         for candidate in fresh.values()
     ]
+    return [trial.model_copy(update={"error_rate": error_rate / trial.candidate.picked_from}) for trial in running]
 
 
 def example_groups(rubric: Rubric, observations: Sequence[Observation]) -> set[str]:

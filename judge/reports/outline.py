@@ -62,6 +62,11 @@ def _alerts(report: Report) -> list[str]:
         alerts.append(f"The judge gave no score for {report.totals.errors:,} of {report.totals.grades:,} outputs.")
     if report.drift and (report.drift.action != "none" or any(each.changed for each in report.drift.findings)):
         alerts.append(report.drift.summary)
+    if report.stale_grades:
+        alerts.append(
+            f"{report.stale_grades:,} reviewed outputs were graded before the judge changed, so the verdicts may no "
+            "longer hold. `judge recalibrate` grades them again."
+        )
     if flagged := sorted({audit.name.replace("_", " ") for audit in report.audits if audit.flagged}):
         alerts.append(f"Audits found that the judge is swayed by what should not matter: {', '.join(flagged)}.")
     return alerts

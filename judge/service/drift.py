@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from sqlmodel import Session
 
 from judge.audits.drift import check_drift
+from judge.core.audit import Audits
 from judge.core.base import new_id, now
 from judge.core.calibration import Calibration
 from judge.core.drift import Drift, Finding
@@ -21,7 +22,7 @@ from judge.service.observing import at_most, judges_by_grades, observe
 from judge.service.rubrics import served
 from judge.service.spending import Prepared, Spending
 from judge.service.workspace import Workspace
-from judge.store import calibrations, findings, grades, keys, reviews, rounds
+from judge.store import cache, calibrations, findings, grades, items, keys, reviews, rounds
 
 ROUNDS_WATCHED = 52
 UNDRAWN_A_ROUND = 300
@@ -82,6 +83,12 @@ def _watch_judge(
         cutoffs.reviews_since = next(each.opened_at for each, _ in samples if each.id == drift.reviewers.since)
     with workspace.db.write(lock=rubric.name) as session:
         findings.add(session, rubric.name, cutoffs, judge=judge)
+        if drift.judge.changed or drift.action != "none":
+            _withdraw_calibrations(session, rubric.name, judge)
+        if drift.judge.changed:
+            # Served again, a cached answer would pass for the new judge's, and train its calibration.
+            cache.forget(session, items.text_hashes(session, rubric.name))
+            findings.add(session, rubric.name, Audits(audits=[]), version=rubric.version, judge=judge)
     if calibration and drift.action != "none":
         drift.summary += " " + _replace(workspace, calibration, refit=drift.action == "refit")
     with workspace.db.write() as session:
@@ -89,11 +96,16 @@ def _watch_judge(
     return drift
 
 
+def _withdraw_calibrations(session: Session, rubric: str, judge: str) -> None:
+    """Those of earlier versions too, which a roll-back or a pinned request would serve."""
+    for calibration in calibrations.history(session, rubric):
+        if calibration.active and calibration.judge == judge:
+            calibrations.set_active(session, calibration, False)
+            keys.record_change(session, AUTOMATIC.name, "withdrew calibration", f"{rubric} {calibration.id}")
+
+
 def _replace(workspace: Workspace, calibration: Calibration, *, refit: bool) -> str:
-    """It is withdrawn first, so that a new fit need only beat the raw judge and inherits none of its maps."""
-    with workspace.db.write(lock=calibration.rubric) as session:
-        calibrations.set_active(session, calibration, False)
-        keys.record_change(session, AUTOMATIC.name, "withdrew calibration", f"{calibration.rubric} {calibration.id}")
+    """It has been withdrawn, so a new fit need only beat the raw judge and inherits none of its maps."""
     if not refit:
         return "It was withdrawn. `judge recalibrate` grades the reviewed items again and fits a new one."
     if fit_calibration(workspace, AUTOMATIC, calibration.rubric, calibration.judge).active:

@@ -16,11 +16,19 @@ _GRADES_PER_DRAFT = 16
 
 def job_cost(workspace: Workspace, rubric: str, wanted: NewJob) -> JobCost:
     plan, rubrics, items, _ = _prepare(workspace, rubric, wanted)
-    samples = [workspace.bench.estimate(each, items[:_ITEMS_PRICED]) for each in rubrics if plan.judge_calls]
-    if any(sample.usd is None for sample in samples):
-        return JobCost(**plan.model_dump())
-    per_call = sum(sample.usd or 0 for sample in samples) / max(1, sum(sample.calls for sample in samples))
-    return JobCost(**plan.model_dump(), usd=per_call * (plan.judge_calls + _GRADES_PER_DRAFT * plan.writer_calls))
+
+    def price(calls: int, model: str | None = None) -> float | None:
+        if not calls:
+            return 0.0
+        samples = [workspace.bench.estimate(each, items[:_ITEMS_PRICED], pinned=model) for each in rubrics]
+        sampled = sum(sample.calls for sample in samples)
+        if not sampled or any(sample.usd is None for sample in samples):
+            return None  # Unknown is not free: a free job starts without a question.
+        return calls * sum(sample.usd or 0 for sample in samples) / sampled
+
+    judging = price(plan.judge_calls)
+    writing = price(_GRADES_PER_DRAFT * plan.writer_calls, workspace.bench.writer)
+    return JobCost(**plan.model_dump(), usd=None if judging is None or writing is None else judging + writing)
 
 
 async def start_job(workspace: Workspace, rubric: str, wanted: NewJob) -> Job:

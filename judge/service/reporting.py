@@ -13,6 +13,7 @@ from judge.core.audit import Audit, Audits
 from judge.core.drift import Drift
 from judge.core.errors import NotFound
 from judge.core.report import Report, Totals
+from judge.service.calibrating import cutoffs_of
 from judge.service.observing import at_most, judges_by_grades, labelled, observe, texts_of
 from judge.service.rounds import get_round
 from judge.service.rubrics import served
@@ -37,7 +38,11 @@ def report(workspace: Workspace, rubric_name: str, round_id: str | None = None, 
             session, rubric_name, Drift, version=evidence.rubric.version, judge=evidence.judge or ""
         )
         audits = _audits(session, evidence, workspace.settings.aliases)
-    return build_report(replace(evidence, outcomes=rates, audits=audits, drift=drift))
+        cutoffs = cutoffs_of(session, rubric_name, evidence.judge or "")
+        stale = [seen for seen in evidence.labelled if seen.reviews and seen.grade and not cutoffs.keeps(seen.grade)]
+        stale_grades = 0 if round_id else len(texts_of(session, rubric_name, stale))
+    built = build_report(replace(evidence, outcomes=rates, audits=audits, drift=drift))
+    return built.model_copy(update={"stale_grades": stale_grades})
 
 
 def gather_evidence(

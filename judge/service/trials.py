@@ -13,22 +13,21 @@ from judge.core.job import Findings, NewJob
 from judge.core.plan import Budget, Plan
 from judge.core.rubric import Example, Rubric
 from judge.core.trial import Candidate, Trial
-from judge.grading.bench import EMBEDDED
 from judge.refinement.candidates import edited_candidate, judge_candidate, open_trials
 from judge.refinement.cases import choose_examples, find_cases
 from judge.refinement.proposals import plan_proposal, propose
 from judge.refinement.trials import advance_trial, plan_trial
 from judge.service.material import Material
-from judge.service.observing import still_stored
+from judge.service.observing import observe, still_stored
 from judge.service.rubrics import keep_version, served
 from judge.service.spending import Prepared, Spending
 from judge.service.workspace import Workspace
-from judge.store import trials
+from judge.store import items, jobs, trials
 
 
 def prepare_proposal(workspace: Workspace, material: Material, _: NewJob) -> Prepared:
     rubric, labelled, texts, budget = material.rubric, material.labelled, material.items, material.budget
-    can_write = any(not model.startswith(EMBEDDED) for model in workspace.settings.models)
+    can_write = workspace.bench.writer is not None
     try:
         plan = plan_proposal(rubric, labelled, texts, can_write=can_write, budget=budget)
     except Conflict as refusal:
@@ -55,7 +54,9 @@ def prepare_trial(workspace: Workspace, material: Material, wanted: NewJob) -> P
             f"The edit is named {wanted.edit.name!r}. To be tried against {active.name!r}, it needs that name."
         )
     edit = wanted.edit and edited_candidate(wanted.edit, material.labelled)
-    candidate = edit or judge_candidate(active, list(dict.fromkeys(wanted.models)))
+    candidate = edit or judge_candidate(
+        active, list(dict.fromkeys(wanted.models)), _judges_ranked(workspace, active.name)
+    )
     validate_checks(candidate.rubric.checks)
     workspace.bench.validate(candidate.rubric)
     trial = open_trials(active, [candidate], material.labelled, _stored_trials(workspace, active.name))[-1]
@@ -92,13 +93,27 @@ def _stored_trials(workspace: Workspace, rubric: str) -> list[Trial]:
         return trials.of_rubric(session, rubric)
 
 
+def _judges_ranked(workspace: Workspace, rubric: str) -> int:
+    """A ranking's winner was chosen on the labels that its trial will use, so the losers count as tried too."""
+    with workspace.db.read() as session:
+        rankings = [job.findings.ranking for job in jobs.of_rubric(session, rubric) if job.findings]
+    return len({each.name for ranking in rankings if ranking for each in ranking.contenders}) or 1
+
+
 def _open(workspace: Workspace, material: Material, candidates: Sequence[Candidate]) -> list[Trial]:
     """The new trials. Their open rivals are stored again too, since each now has less of the error budget."""
     for candidate in candidates:
         keep_version(workspace, candidate.rubric)
     with workspace.db.write(lock=material.rubric.name) as session:
         earlier = trials.of_rubric(session, material.rubric.name)
-        changed = open_trials(material.rubric, candidates, material.labelled, earlier)
+        # An example may point to an item that is reviewed only later.
+        versions = [material.rubric, *(candidate.rubric for candidate in candidates)]
+        shown = {example.item_id for version in versions for example in version.examples if example.item_id}
+        numbers = [
+            each.number for found in items.named(session, material.rubric.name, shown).values() for each in found
+        ]
+        examples = list(observe(session, material.rubric, numbers, None).values())
+        changed = open_trials(material.rubric, candidates, examples, earlier)
         for trial in changed:
             trials.save(session, trial)
     return [trial for trial in changed if trial.id not in {old.id for old in earlier}]

@@ -113,6 +113,10 @@ def erased_among(session: Session, numbers: Collection[int]) -> dict[int, str]:
     return {stored.number: str(stored.text_hash).removeprefix(ERASED) for stored in found}
 
 
+def text_hashes(session: Session, rubric: str) -> list[str]:
+    return list(filter(None, session.exec(select(ItemRow.text_hash).where(ItemRow.rubric == rubric).distinct())))
+
+
 def main_source(session: Session, rubric: str) -> Source:
     """What rounds and reports speak of: production, unless the rubric has never seen any."""
     query = select(ItemRow.number).where(ItemRow.rubric == rubric, ItemRow.source == "production").limit(1)

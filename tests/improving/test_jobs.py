@@ -1,12 +1,19 @@
+import asyncio
 from datetime import timedelta
 
 import pytest
+from sqlmodel import select
 
 from judge import local
+from judge.core.erasure import NewErasure
 from judge.core.errors import Conflict, Unavailable
 from judge.core.job import Job
+from judge.service.calibrating import AUTOMATIC
+from judge.service.erasure import erase_items
+from judge.settings import EMBEDDED_JUDGE
 from judge.store import jobs
-from tests.support.improving import NAME, SECRET, Team, guessing, shifted
+from judge.store.tables.grading import CacheRow
+from tests.support.improving import GUIDED, NAME, SECRET, Team, guessing, shifted
 from tests.support.provider import hang, scores
 from tests.support.workspace import JUDGE
 
@@ -34,6 +41,33 @@ def test_a_job_whose_process_died_shows_as_failed(team, monkeypatch):
     assert team.do("regrade").status == "done"
 
 
+@pytest.mark.parametrize("only_the_example", [False, True])
+def test_what_is_erased_while_a_job_runs_is_neither_sent_again_nor_cached(team, provider, only_the_example):
+    (example,) = team.produce(1)
+    team.do("trial", edit=GUIDED.changed(examples=[{"item_id": example, "scores": {"good": 2}}]))
+    team.review(reviewed := team.produce(3))
+    team.workspace.runs.slots = asyncio.Semaphore(1)
+
+    def erasing(call):
+        if len(provider.calls) == 1:
+            erase_items(team.workspace, AUTOMATIC, NewErasure(item_ids=[example] if only_the_example else reviewed))
+        return guessing(call)
+
+    provider.respond = erasing
+    team.do("evidence")
+    assert [f"{SECRET} 0:" in call.prompt for call in provider.calls] == [True] + [False, False] * only_the_example
+    with team.workspace.db.read() as session:
+        assert len(session.exec(select(CacheRow)).all()) == 3 * only_the_example
+
+
+def test_a_proposal_is_not_free_where_a_free_judge_has_a_paid_writer(environment):
+    with local.Client(models=[EMBEDDED_JUDGE, SHARP]) as client:
+        Team(client, EMBEDDED_JUDGE).reviewed_round(40)
+        cost = client.job_cost(NAME, "proposal")
+    assert cost.writer_calls == 1
+    assert cost.usd > 0
+
+
 def test_the_better_judge_wins_the_ranking_and_its_trial(environment, provider):
     provider.respond = lambda call: shifted(1)(call) if call.model == "gpt-4o" else guessing(call)
     with local.Client(models=[JUDGE, SHARP]) as client:
@@ -45,6 +79,7 @@ def test_the_better_judge_wins_the_ranking_and_its_trial(environment, provider):
 
         (trial_id,) = team.do("trial", models=[SHARP]).findings.trials
         assert len(provider.calls) == 120  # The ranking went past the cache, and left nothing in it.
+        assert client.trial(NAME, trial_id).trial.error_rate == pytest.approx(0.05 / 3)  # Two models and their panel.
         assert [fit.judge for fit in client.promote(NAME, trial_id).calibrations] == [SHARP]
 
 

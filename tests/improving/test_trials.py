@@ -66,6 +66,13 @@ def test_an_edit_is_tested_only_on_later_reviews_of_closed_rounds(team, provider
         team.client.start_job(NAME, "trial", edit=GUIDED)
 
 
+def test_an_example_that_is_reviewed_only_later_is_no_evidence(team):
+    (shown,) = team.produce(1)
+    team.do("trial", edit=GUIDED.changed(examples=[{"item_id": shown, "scores": {"good": 2}}]))
+    team.review([shown, *team.produce(20)])
+    assert team.do("evidence").judge_calls == 20
+
+
 def test_a_reworded_criterion_needs_a_word_on_the_old_reviews(team):
     reworded = VAGUE.changed(criteria={"good": CRITERION | {"question": f"Is it good? {GUIDANCE}"}})
     trial_id = recommended_edit(team, reworded)

@@ -10,6 +10,8 @@ from pydantic import SecretStr
 from judge import local
 from judge.client.calls import wait_for
 from judge.core.base import now
+from judge.core.report import kappa_gate
+from judge.reports.markdown import render_markdown
 from judge.service import following_up, rounds, weekly
 from judge.service.schedules import SCHEDULES
 from tests.support.improving import GUIDED, NAME, SECRET, Team, shifted
@@ -132,6 +134,27 @@ def test_a_changed_judge_loses_its_calibration_until_the_labels_are_graded_again
     assert team.do("regrade").judge_calls == 35
     assert team.calibration
     assert team.do("drift").findings.drift.judge.changed is False
+
+
+def test_nothing_of_a_changed_judge_comes_back_by_the_cache_a_roll_back_or_the_report(team, provider):
+    client, provider.respond = team.client, shifted(1)
+    team.reviewed_round(30, bias=1)
+    assert client.calibrate(NAME).active
+    (trial_id,) = team.do("trial", edit=GUIDED).findings.trials
+    client.promote(NAME, trial_id, force=True)
+    team.do("regrade")
+    assert client.grade(NAME, "worth 3").criteria["good"].score == 4
+    team.do("drift")
+
+    provider.respond = shifted(-1)
+    assert team.do("drift").findings.drift.judge.changed
+    assert client.grade(NAME, "worth 3").criteria["good"].score == 2
+    report = client.report(NAME)
+    assert "30 reviewed outputs were graded before the judge changed" in render_markdown(report)
+    assert kappa_gate(report, 0.1).outcome == "cannot_tell"
+    team.do("regrade")
+    assert kappa_gate(client.report(NAME), 0.1).outcome == "passed"
+    assert client.roll_back(NAME, trial_id).calibrations == []
 
 
 def test_harsher_reviewers_get_a_calibration_of_their_own(team):
