@@ -13,7 +13,7 @@ from judge.core.rubric import Rubric
 from judge.integrations.grading import AnyRubric, grade_output
 
 
-class RubricMetric(BaseMetric):
+class RubricMetric(BaseMetric):  # type: ignore[no-untyped-call]
     """Scores 1 where the output passes and 0 where it fails: the rubric decides that, not a threshold.
 
     DeepEval does not know which model wrote an output. Give `producer`, or `metadata={"model": ...}` on a test case.

@@ -7,6 +7,8 @@ from streamlit import config
 
 _OPTIONS: dict[str, object] = {
     "browser.gatherUsageStats": False,
+    # A table's own CSV would let users' text run as a formula. The API's exports guard against that.
+    "client.disableDataExport": True,
     "client.showErrorDetails": "none",
     "client.toolbarMode": "minimal",
     "server.fileWatcherType": "none",

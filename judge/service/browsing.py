@@ -61,7 +61,7 @@ def presented(workspace: Workspace, stored: Sequence[StoredGrade]) -> list[Grade
     by_version = defaultdict(list)
     for each in stored:
         by_version[each.grade.rubric, each.grade.rubric_version].append(each)
-    shown = {}
+    shown: dict[str, Grade] = {}
     for (name, version), alike in by_version.items():
         in_force = served(workspace, name, version)
         with workspace.db.read() as session:

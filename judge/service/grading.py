@@ -72,7 +72,7 @@ async def raw_grade(
 
 def _is_sure(served: Served, stage: Grade) -> bool | None:
     calibration = served.calibrations.get(stage.judge)
-    return calibration and is_sure(calibration, served.rubric, stage)
+    return is_sure(calibration, served.rubric, stage) if calibration else None
 
 
 def without_judge(rubric: Rubric, item: Item, **outcome: object) -> Grade:

@@ -84,7 +84,7 @@ async def served_for_grading(workspace: Workspace, rubric: str | Rubric, version
             raise BadInput(f"The rubric given is version {rubric.version}, not {version}. Name it, or drop the pin.")
         if (rubric.name, rubric.version) not in workspace.served:
             await asyncio.to_thread(keep_version, workspace, rubric)
-        rubric, version = rubric.name, rubric.version
+        return await served_for_grading(workspace, rubric.name, rubric.version)
     head = await workspace.find_head(rubric)
     known = head and _remembered(workspace, rubric, version, head)
     return known or await asyncio.to_thread(served, workspace, rubric, version)
@@ -113,4 +113,4 @@ def _with_text(session: Session, rubric: str, example: Example) -> Example | Non
     # Without a hash it meant the only item of that id at the time, which is the oldest.
     numbers = sorted(each.number for each in namesakes if example.content_hash in (None, each.content_hash))[:1]
     item = next(iter(items.with_text(session, numbers).values()), None)
-    return item and example.model_copy(update={field: getattr(item, field) for field in TEXT_FIELDS})
+    return example.model_copy(update={field: getattr(item, field) for field in TEXT_FIELDS}) if item else None

@@ -44,7 +44,8 @@ def put(session: Session, rubric: str, items: Sequence[Item]) -> list[int]:
     known = named(session, rubric, {item_id for item_id, _ in names})
 
     numbers: dict[tuple[str, str], int] = {}
-    texts, new_rows = {}, {}
+    texts: dict[str, str] = {}
+    new_rows: dict[tuple[str, str], dict[str, object]] = {}
     for item, name, text_hash in zip(items, names, text_hashes, strict=True):
         namesakes = known.get(name[0], [])
         if same := next((stored for stored in namesakes if stored.content_hash == name[1]), None):
