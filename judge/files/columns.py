@@ -46,6 +46,7 @@ class Record:
     columns: dict[str, str]
     rivals: dict[str, str]
     """A second column that claims a field. It is refused only if that field is read."""
+    can_map: bool = True
 
     @property
     def is_export(self) -> bool:
@@ -56,7 +57,7 @@ class Record:
         """The cell as it stands, or None where the row has no such column."""
         if field in self.rivals:
             both = f"the columns {self.columns[field].strip()!r} and {self.rivals[field].strip()!r}"
-            message = f"{both} could both be the {field}. Rename one, or map it as {field}=COLUMN"
+            message = f"{both} could both be the {field}. {self._remedy(field)}"
             raise bad_input(self.file.name, message, None if self.row.from_sheet else self.row.line)
         value = self.row.cells.get(self.columns.get(field, ""))
         if isinstance(value, Unreadable):
@@ -96,7 +97,10 @@ class Record:
         if field in self.columns:
             return self.refusal(f"the {field} is missing", field)
         found = ", ".join(repr(column[:40]) for column in list(self.row.cells)[:20])
-        return self.refusal(f"no {field} column among {found or 'none'}. Rename one, or map it as {field}=COLUMN")
+        return self.refusal(f"no {field} column among {found or 'none'}. {self._remedy(field)}")
+
+    def _remedy(self, field: str) -> str:
+        return f"Rename one, or map it as {field}=COLUMN" if self.can_map else "Rename one"
 
 
 class Columns:
@@ -157,3 +161,26 @@ class Columns:
         }
         rivals = {field: found[1] for field, found in claims.items() if len(found) > 1}
         return {field: found[0] for field, found in claims.items()}, rivals
+
+
+class FixedColumns(Columns):
+    """For a file that takes no mapping. Nobody is told of its unused columns, so a misspelt one is refused."""
+
+    def __init__(self, names: Mapping[str, Sequence[str]]) -> None:
+        super().__init__(names)
+        self._misspelt = lru_cache(maxsize=64)(self._find_misspelt)
+
+    def record(self, file: File, row: Row) -> Record:
+        if misspelt := self._misspelt(header := tuple(row.cells)):
+            column, field = misspelt
+            message = f"not a field. Did you mean {field!r}? If it is something else, give it another name"
+            raise bad_input(file.name, message, None if row.from_sheet else row.line, column)
+        return Record(file, row, *self._resolve(header), can_map=False)
+
+    def _find_misspelt(self, header: tuple[str, ...]) -> tuple[str, str] | None:
+        present, _ = self._resolve(header)
+        absent = [name for name, field in self._fields.items() if field not in present]
+        for column in header:
+            if not self.knows(column) and (close := get_close_matches(plain(column), absent, n=1, cutoff=0.8)):
+                return column, self._fields[close[0]]
+        return None

@@ -12,7 +12,7 @@ from judge.core.item import Item
 from judge.core.suite import Case, Suite
 from judge.core.suite_run import GateSettings, Measurements
 from judge.core.suite_target import Target
-from judge.files.columns import Columns, Record, is_blank
+from judge.files.columns import FixedColumns, Record, is_blank
 from judge.files.items import ITEM_COLUMNS, ItemReader
 from judge.files.source import bad_input, open_bytes
 from judge.files.yaml_file import parse_yaml, read_yaml
@@ -64,7 +64,7 @@ def overridden(suite: Suite, *, target: str | None, model: str | None, repeats: 
 def read_cases(path: Path) -> list[Case]:
     if path.suffix.lower() in (".yaml", ".yml"):
         return read_yaml(path, CaseFile).cases
-    reader = ItemReader(path, Columns(_COLUMNS))
+    reader = ItemReader(path, FixedColumns(_COLUMNS))
     return [_case(reader, record) for record in reader.records()]
 
 

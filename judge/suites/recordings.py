@@ -9,7 +9,7 @@ from pydantic_core import to_json
 from judge.core.base import fingerprint
 from judge.core.suite import Case
 from judge.core.suite_target import Reply
-from judge.files.columns import Columns
+from judge.files.columns import FixedColumns
 from judge.files.items import ITEM_COLUMNS, ItemReader
 from judge.suites.app import App, TargetError
 
@@ -27,7 +27,7 @@ class Recording(App):
     def __init__(self, file: Path, cases: Sequence[Case]) -> None:
         self._originals = {case.name: case.content_hash for case in cases}
         self._rows: dict[tuple[str | None, str | None], list[Reply | str]] = defaultdict(list)
-        reader = ItemReader(file, Columns(_COLUMNS))
+        reader = ItemReader(file, FixedColumns(_COLUMNS))
         for record in reader.records():
             fields = reader.fields(record)
             if "input" not in fields and "item_id" not in fields:
