@@ -11,7 +11,7 @@ from judge.core.item import Item, as_text
 from judge.core.observation import Observation
 from judge.core.rubric import Rubric
 from judge.stats.bias import preference
-from judge.stats.columns import codes, group_of, human_row, judge_row, sampling_weights, span
+from judge.stats.columns import codes, human_row, judge_row, sampling_weights, span
 
 Trait = Callable[[Observation], float | None]
 
@@ -69,6 +69,6 @@ def _measure(
         return unmeasured(name, criterion, f"Too few reviewed items set {subject} against another.")
     used = [row[0] for row in rows]
     judged, reviewed = np.array([row[1:3] for row in rows]).T
-    tested = preference(judged, reviewed, amounts, sampling_weights(used), codes(map(group_of, used)))
+    tested = preference(judged, reviewed, amounts, sampling_weights(used), codes(seen.group for seen in used))
     wording = f"Where quality is equal, the judge scores {subject} {{size:.2f}} {{direction}}."
     return Measurement(name, criterion, f"score for {subject}", wording, tested, used, NEGLIGIBLE * span(scale))

@@ -13,7 +13,7 @@ from judge.core.rubric import Rubric
 from judge.core.scale import Scale
 from judge.stats.agreement import Codes, Floats
 from judge.stats.bias import Tested, paired_change, share_exceeds
-from judge.stats.columns import codes, group_of, judge_row, score_row, span, verdict
+from judge.stats.columns import codes, judge_row, score_row, span, verdict
 from judge.stats.grouped import grouped_share
 
 TOLERATED_FLIPS = 0.1
@@ -34,7 +34,7 @@ class _Paired:
 
     @property
     def groups(self) -> Codes:
-        return codes(map(group_of, self.items))
+        return codes(seen.group for seen in self.items)
 
 
 def measure_stability(rubric: Rubric, items: Sequence[Observation], first: Grades, again: Grades) -> list[Measurement]:

@@ -8,7 +8,7 @@ import numpy as np
 from judge.core.observation import Observation
 from judge.core.scale import Scale
 from judge.stats.agreement import Codes, Floats
-from judge.stats.columns import codes, group_of, human_row, judge_row
+from judge.stats.columns import codes, human_row, judge_row
 
 
 @dataclass(frozen=True)
@@ -91,5 +91,5 @@ def _readings(rows: Sequence[tuple[int, Observation, list[float], list[float]]])
     rounds = np.array([position for position, *_ in rows], dtype=np.intp)
     weights = np.array([1 / seen.draw.probability if seen.draw else 1.0 for _, seen, *_ in rows])
     weights = weights * np.bincount(rounds)[rounds] / np.bincount(rounds, weights)[rounds]
-    groups = codes((position, group_of(seen)) for position, seen, *_ in rows)
+    groups = codes((position, seen.group) for position, seen, *_ in rows)
     return Readings(np.array([row[2] for row in rows]), np.array([row[3] for row in rows]), weights, rounds, groups)

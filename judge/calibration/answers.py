@@ -7,7 +7,6 @@ import numpy as np
 
 from judge.calibration.figures import figures
 from judge.calibration.frame import describe
-from judge.calibration.reading import group_of
 from judge.calibration.rounds import draw_key
 from judge.core.item import ItemFacts
 from judge.core.observation import Observation
@@ -134,9 +133,9 @@ def measure_labels(
     share = len(sample) / (len(sample) + rest)
     known = _known_in_frame(rubric, criterion, sample, others, rest) if others and rest else {}
     weights = _weights(sample) if rest else np.ones(len(sample))
-    names, groups = np.unique([group_of(seen) for seen in sample], return_inverse=True)
+    names, groups = np.unique([seen.group for seen in sample], return_inverse=True)
     # Labels may have been chosen a group at a time, unless every group has some.
-    clustered = not {group_of(seen) for seen in others} <= set(names.tolist())
+    clustered = not {seen.group for seen in others} <= set(names.tolist())
     means = _means(rubric.scales[criterion], scores, weights, known, share, groups if clustered else None)
     return Measured(means, size=len(sample) + rest, unread=unread, not_applicable=inapplicable)
 

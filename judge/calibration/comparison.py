@@ -8,7 +8,7 @@ import numpy as np
 
 from judge.calibration.apply import Prediction
 from judge.calibration.maps.signals import Mask
-from judge.calibration.reading import answers_to, group_of, judge_answer
+from judge.calibration.reading import answers_to, judge_answer
 from judge.core.grade import CriterionGrade
 from judge.core.observation import Observation
 from judge.core.scale import Scale, Score, level_key
@@ -55,7 +55,7 @@ class Comparison:
             reviewers=reviewer_codes,
             items=items,
             weights=np.array([sample.weights[index] if review.round_id else 1.0 for index, review in rows]),
-            groups=_coded([group_of(seen) for seen in sample.observations])[1][items],
+            groups=_coded([seen.group for seen in sample.observations])[1][items],
         )
         by_person = np.array([review.by == "human" for _, review in rows], dtype=bool)
         in_round = np.array([review.round_id is not None for _, review in rows], dtype=bool)

@@ -27,17 +27,13 @@ def language_of(observation: Observation) -> str | None:
     return (observation.grade and observation.grade.language) or observation.item.language
 
 
-def group_of(observation: Observation) -> str:
-    return observation.item.group or observation.content_hash
-
-
 def example_groups(rubric: Rubric, observations: Sequence[Observation]) -> set[str]:
     """The groups whose answers the judge is shown, and on which it therefore cannot be tested."""
     ids = {example.item_id for example in rubric.examples}
     written_out = [example for example in rubric.examples if example.output is not None]
     texts = [ItemText.model_validate(example, from_attributes=True).text_hash for example in written_out]
     return {
-        group_of(seen)
+        seen.group
         for seen in observations
         if seen.item.item_id in ids or any(content_hash(text, seen.item) == seen.content_hash for text in texts)
     }

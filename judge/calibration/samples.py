@@ -7,7 +7,7 @@ from statistics import fmean, median
 
 from judge.calibration.answers import counts_in
 from judge.calibration.comparison import Sample
-from judge.calibration.reading import answers_to, group_of, judge_answer
+from judge.calibration.reading import answers_to, judge_answer
 from judge.core.observation import Observation
 from judge.core.report import Labels, RoundSummary
 from judge.core.round import Round
@@ -43,7 +43,7 @@ def all_labels(labelled: Sequence[Observation], rounds: Sequence[Sample]) -> Sam
 
 
 def without(sample: Sample, groups: set[str]) -> Sample:
-    kept = [index for index, seen in enumerate(sample.observations) if group_of(seen) not in groups]
+    kept = [index for index, seen in enumerate(sample.observations) if seen.group not in groups]
     return Sample([sample.observations[index] for index in kept], [sample.weights[index] for index in kept])
 
 
@@ -56,7 +56,7 @@ def _facts(observation: Observation, criterion: str, examples: set[str]) -> Iter
     answers = answers_to(criterion, observation)
     if answers:
         yield "items"
-        if group_of(observation) in examples:
+        if observation.group in examples:
             yield "examples"
         elif not judge_answer(criterion, observation):
             yield "not_scored"

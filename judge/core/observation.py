@@ -19,3 +19,7 @@ class Observation:
     """The answers that count: at most one for each reviewer and criterion."""
     draw: Draw | None = None
     """Set if a round drew the item. Only reviews with the same `round_id` count in that round."""
+
+    @property
+    def group(self) -> str:
+        return self.item.group or self.content_hash

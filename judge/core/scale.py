@@ -11,11 +11,17 @@ Score = Level | float
 
 _YES_NO = {"true": True, "yes": True, "y": True, "1": True, "false": False, "no": False, "n": False, "0": False}
 _SHARE_OF_A = {"a": 1.0, "tie": 0.5, "b": 0.0}
+_OTHER_WAY_ROUND: dict[Level, Level] = {"a": "b", "b": "a"}
 
 
 def level_key(level: Level) -> str:
     """How a level is spelt as a key of `probabilities`: "4", "true", "billing"."""
     return str(level).lower() if isinstance(level, bool) else str(level)
+
+
+def turned(level: Level, swapped: bool = True) -> Level:
+    """From a pair's stored order to the order shown, and back."""
+    return _OTHER_WAY_ROUND.get(level, level) if swapped else level
 
 
 @dataclass(frozen=True)

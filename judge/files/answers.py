@@ -5,7 +5,7 @@ from typing import Any
 from unicodedata import normalize
 
 from judge.core.review import Skip
-from judge.core.scale import Scale, Score
+from judge.core.scale import Level, Scale, Score
 from judge.files.columns import plain
 
 _SKIPS: dict[str, Skip] = {
@@ -38,7 +38,7 @@ def read_skip(written: object) -> Skip | None:
     return _SKIPS.get(plain(str(written)))
 
 
-def read_answer(scale: Scale, written: Any) -> tuple[Score | None, Skip | None]:
+def read_answer(scale: Scale, written: Any) -> tuple[Level | None, Skip | None]:
     """A person's level, or their reason for giving none. A category named N/A is a category."""
     try:
         score = read_score(scale, written)

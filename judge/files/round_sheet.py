@@ -12,7 +12,7 @@ from judge.core.base import Value, fingerprint
 from judge.core.item import Item
 from judge.core.review import Skip
 from judge.core.rubric import Rubric
-from judge.core.scale import Score
+from judge.core.scale import Level, turned
 from judge.files import sheet_layout as layout
 from judge.files.answers import read_answer
 from judge.files.columns import Columns, Record, is_blank
@@ -20,14 +20,12 @@ from judge.files.grid import filled
 from judge.files.source import File, bad_input, open_bytes
 from judge.files.workbook import Workbook, open_workbook
 
-_OTHER_WAY_ROUND: dict[Score | None, Score] = {"a": "b", "b": "a"}
-
 
 class Answer(NamedTuple):
     position: int
     """From 1, among the items given to `write_sheet`."""
     criterion: str
-    score: Score | None
+    score: Level | None
     """For a pair, `a` is the item's `output`, whichever was shown first."""
     skipped: Skip | None
     critique: str | None
@@ -116,7 +114,7 @@ def _answers(record: Record, rubric: Rubric, stamp: _Stamp, headings: dict[str, 
     answers = []
     for name, heading in given.items():
         score, skipped = record.read(heading, partial(read_answer, rubric.scales[name]))
-        score = _OTHER_WAY_ROUND.get(score, score) if swapped else score
+        score = None if score is None else turned(score, swapped)
         answers.append(Answer(position, name, score, skipped, critique, swapped))
     return answers
 

@@ -5,11 +5,9 @@ import asyncio
 from judge.core.grade import CriterionGrade, Grade
 from judge.core.item import Item
 from judge.core.rubric import Rubric
-from judge.core.scale import Scale
+from judge.core.scale import Scale, turned
 from judge.grading.grades import answered, on_behalf
 from judge.grading.judge import Judge
-
-_MIRROR: dict[object, str] = {"a": "b", "tie": "tie", "b": "a"}
 
 
 class BothOrders:
@@ -31,13 +29,13 @@ class BothOrders:
 def _reconcile(scale: Scale, forward: CriterionGrade, backward: CriterionGrade) -> CriterionGrade:
     if forward.score is None and backward.score is None:
         return forward
-    flipped = forward.score != _MIRROR.get(backward.score)
+    flipped = backward.score is None or forward.score != turned(str(backward.score))
     score = "tie" if flipped else str(forward.score)
     probabilities = None
     if forward.probabilities and backward.probabilities:
         probabilities = {
-            level: (forward.probabilities.get(level, 0.0) + backward.probabilities.get(_MIRROR[level], 0.0)) / 2
-            for level in _MIRROR.values()
+            level: (forward.probabilities.get(level, 0.0) + backward.probabilities.get(str(turned(level)), 0.0)) / 2
+            for level in map(str, scale.levels)
         }
     reason = forward.reason
     if flipped and forward.reason and backward.reason:

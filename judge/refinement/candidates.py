@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 
+from judge.calibration.reading import example_groups
 from judge.core.errors import BadInput
 from judge.core.item import Item
 from judge.core.observation import Observation
 from judge.core.rubric import Example, JudgeChoice, Rubric
 from judge.core.trial import Candidate, Trial
-from judge.stats.columns import group_of
 
 FALSE_RECOMMENDATIONS = 0.05
 
 
 def edited_candidate(edit: Rubric, labelled: Sequence[Observation]) -> Candidate:
     """The person may have read any review made so far, so only later ones can test the edit."""
-    seen = sorted({group_of(observation) for observation in labelled if observation.reviews})
+    seen = sorted({observation.group for observation in labelled if observation.reviews})
     return Candidate(rubric=edit, origin="person", summary="An edit by a person.", built_from=seen)
 
 
@@ -47,12 +47,6 @@ def open_trials(
         for candidate in fresh.values()
     ]
     return [trial.model_copy(update={"error_rate": error_rate / trial.candidate.picked_from}) for trial in running]
-
-
-def example_groups(rubric: Rubric, observations: Sequence[Observation]) -> set[str]:
-    """The groups of the stored items that the rubric's examples point to."""
-    named = {example.item_id for example in rubric.examples}
-    return {group_of(observation) for observation in observations if observation.item.item_id in named}
 
 
 def is_shown(item: Item, examples: Sequence[Example]) -> bool:

@@ -8,7 +8,7 @@ from judge.core.item import TEXT_FIELDS, Item, as_text
 from judge.core.observation import Observation
 from judge.core.rubric import Example, Rubric
 from judge.core.scale import Level
-from judge.stats.columns import group_of, human_answers, judge_row, likeliest, score_row, span
+from judge.stats.columns import human_answers, judge_row, likeliest, score_row, span
 
 NEW_EXAMPLES = 4
 MAX_EXAMPLE_CHARACTERS = 6000
@@ -86,5 +86,5 @@ def choose_examples(rubric: Rubric, cases: Sequence[Case]) -> list[Example]:
         examples.append(Example(item_id=seen.item.item_id, content_hash=seen.content_hash, scores=scores))
         taught.update(scores.items())
         languages[best.item.language] += 1
-        pool = [case for case in pool if group_of(case.observation) != group_of(seen)]
+        pool = [case for case in pool if case.observation.group != seen.group]
     return examples

@@ -15,7 +15,7 @@ from judge.core.trial import Candidate, Proposal, Rewording
 from judge.refinement.cases import Case, choose_examples, find_cases
 from judge.refinement.comparison import MIN_ITEMS
 from judge.refinement.guidance import MIN_DISAGREEMENTS, Draft, draft_guidance
-from judge.stats.columns import group_of, human_answers, score_row, verdict
+from judge.stats.columns import human_answers, score_row, verdict
 
 MAX_STUDIED_GROUPS = 150
 """A draft reads a few dozen cases at most, so past this point labels are worth more as evidence."""
@@ -87,12 +87,12 @@ def _material(rubric: Rubric, labelled: Sequence[Observation], items: Mapping[st
             "review a round first"
         )
     # The split ignores the labels, and is the same for every proposal, so none can shop for a kinder test.
-    groups = sorted({group_of(seen) for seen in usable}, key=fingerprint)
+    groups = sorted({seen.group for seen in usable}, key=fingerprint)
     studied = set(groups[: min((len(groups) + 1) // 2, MAX_STUDIED_GROUPS)])
-    cases = find_cases(rubric, [seen for seen in usable if group_of(seen) in studied], items)
+    cases = find_cases(rubric, [seen for seen in usable if seen.group in studied], items)
     misses = Counter(case.criterion for case in cases if case.judge != case.human)
     disputed = [name for name in rubric.criteria if misses[name] >= MIN_DISAGREEMENTS]
-    return _Material(sorted(studied), cases, disputed, sum(group_of(seen) not in studied for seen in usable))
+    return _Material(sorted(studied), cases, disputed, sum(seen.group not in studied for seen in usable))
 
 
 def _candidate(rubric: Rubric, guidance: dict[str, str], examples: list[Example], studied: list[str]) -> Candidate:

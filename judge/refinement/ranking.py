@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from judge.calibration.fit import held_out_predictions
+from judge.calibration.reading import example_groups
 from judge.core.base import fingerprint
 from judge.core.errors import BadInput, Conflict
 from judge.core.estimate import Estimate
@@ -18,10 +19,10 @@ from judge.core.plan import DEFAULT_BUDGET, Budget, Grader, Plan, grade_all
 from judge.core.rubric import Rubric
 from judge.core.trial import Contender, Ranking
 from judge.grading.panel import combine, panel_name
-from judge.refinement.candidates import example_groups, is_shown, judge_candidate
+from judge.refinement.candidates import is_shown, judge_candidate
 from judge.refinement.trials import MAX_UNSCORED
 from judge.stats.agreement import Floats
-from judge.stats.columns import codes, group_of, human_answers, human_row, sampling_weights
+from judge.stats.columns import codes, human_answers, human_row, sampling_weights
 from judge.stats.correlation import Linearised, average
 from judge.stats.grouped import effective_count
 
@@ -115,7 +116,7 @@ def _usable(rubric: Rubric, labelled: Sequence[Observation], items: Mapping[str,
         seen
         for seen in labelled
         if seen.content_hash in items
-        and group_of(seen) not in shown
+        and seen.group not in shown
         and not is_shown(items[seen.content_hash], rubric.examples)
         and any(human_answers(seen.reviews, name) for name in rubric.criteria)
     ]
@@ -127,7 +128,7 @@ def _explained(rubric: Rubric, teams: Sequence[Sequence[Observation]]) -> list[L
     if not teams or not (labelled := teams[0]):
         return []
     predictions = [held_out_predictions(rubric, team) for team in teams]
-    weights, groups = sampling_weights(labelled), codes(map(group_of, labelled))
+    weights, groups = sampling_weights(labelled), codes(seen.group for seen in labelled)
     by_criterion, importance = [], []
     for name, scale in rubric.scales.items():
         answers = [human_row(scale, seen.reviews, name) for seen in labelled]

@@ -13,7 +13,7 @@ from judge.core.rubric import Rubric
 from judge.core.trial import Answers, Evidence, Look, Trial
 from judge.refinement.candidates import is_shown
 from judge.refinement.comparison import MIN_GROUPS, MIN_ITEMS, Sides, compare
-from judge.stats.columns import group_of, human_row, judge_row, sampling_weights
+from judge.stats.columns import human_row, judge_row, sampling_weights
 from judge.stats.correlation import average
 from judge.stats.sequential import critical_value
 
@@ -70,7 +70,7 @@ def add_evidence(trial: Trial, active: Rubric, labelled: Sequence[Observation], 
                 Evidence(
                     item_id=observation.item.item_id or observation.content_hash,
                     content_hash=observation.content_hash,
-                    group=group_of(observation),
+                    group=observation.group,
                     weight=weight,
                     criteria=answers,
                 )
@@ -91,7 +91,7 @@ def _uncounted(trial: Trial, active: Rubric, labelled: Sequence[Observation]) ->
         observation
         for observation in labelled
         if (observation.item.item_id, observation.content_hash) not in counted
-        and group_of(observation) not in excluded
+        and observation.group not in excluded
         and any(
             judge_row(active.scales[name], observation.grade, name)
             and human_row(active.scales[name], observation.reviews, name)

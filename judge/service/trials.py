@@ -113,7 +113,7 @@ def _open(workspace: Workspace, material: Material, candidates: Sequence[Candida
             each.number for found in items.named(session, material.rubric.name, shown).values() for each in found
         ]
         examples = list(observe(session, material.rubric, numbers, None).values())
-        changed = open_trials(material.rubric, candidates, examples, earlier)
+        changed = open_trials(material.rubric, candidates, [*material.labelled, *examples], earlier)
         for trial in changed:
             trials.save(session, trial)
     return [trial for trial in changed if trial.id not in {old.id for old in earlier}]

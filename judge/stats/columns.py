@@ -59,10 +59,6 @@ def span(scale: Scale) -> float:
     return scale.bounds[1] - scale.bounds[0] if scale.numeric else 1.0
 
 
-def group_of(observation: Observation) -> str:
-    return observation.item.group or observation.content_hash
-
-
 def codes(names: Iterable[Hashable]) -> Codes:
     seen: dict[Hashable, int] = {}
     return np.array([seen.setdefault(name, len(seen)) for name in names], dtype=np.intp)

@@ -138,11 +138,11 @@ def claim_population(
     if until:
         free.append(col(ItemRow.occurred_at) < until)
     claim = update(ItemRow).where(*free).values(population_of=round_id).returning(col(ItemRow.number))
-    return sorted(session.connection().execute(claim).scalars())
+    return sorted(session.connection().execute(claim).scalars().all())
 
 
 def _numbers(session: Session, *conditions: ColumnElement[bool]) -> list[int]:
-    return sorted(session.connection().execute(select(ItemRow.number).where(*conditions)).scalars())
+    return sorted(session.connection().execute(select(ItemRow.number).where(*conditions)).scalars().all())
 
 
 def _where(session: Session, *conditions: ColumnElement[bool]) -> list[StoredItem]:

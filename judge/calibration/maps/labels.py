@@ -8,11 +8,12 @@ from typing import Self
 import numpy as np
 
 from judge.calibration.maps.signals import Floats, Indices, Mask, Signals
-from judge.calibration.reading import answers_to, example_groups, group_of, language_of
+from judge.calibration.reading import answers_to, example_groups, language_of
 from judge.core.base import fingerprint
 from judge.core.observation import Observation
 from judge.core.rubric import Rubric
 from judge.language import assumed_language
+from judge.stats.columns import sampling_weights
 
 MIN_ITEMS = 15
 MIN_GROUPS = 5
@@ -63,15 +64,15 @@ class Labels:
 
 
 def group_hash(observation: Observation) -> str:
-    return fingerprint(group_of(observation))[:10]
+    return fingerprint(observation.group)[:10]
 
 
 def collect(rubric: Rubric, observations: Sequence[Observation], signals: Signals) -> dict[tuple[str, str], Labels]:
     """Labels by criterion and language. Skips, settlements and items that the judge did not score are left out."""
     group = np.unique([group_hash(observation) for observation in observations], return_inverse=True)[1]
     examples, assumed = example_groups(rubric, observations), assumed_language(rubric)
-    testable = np.array([group_of(observation) not in examples for observation in observations], bool)
-    weight = _sampling_weights(observations)
+    testable = np.array([observation.group not in examples for observation in observations], bool)
+    weight = sampling_weights(observations)
     found = defaultdict(list)
     for criterion in rubric.criteria:
         for row in np.flatnonzero(signals.answers(criterion).scored).tolist():
@@ -94,16 +95,3 @@ def collect(rubric: Rubric, observations: Sequence[Observation], signals: Signal
             testable=testable[rows],
         )
     return labels
-
-
-def _sampling_weights(observations: Sequence[Observation]) -> Floats:
-    """The inverse of the chance of being drawn, scaled to average 1 in each round. Other items weigh 1."""
-    weight = np.ones(len(observations))
-    rounds = defaultdict(list)
-    for row, observation in enumerate(observations):
-        if observation.draw:
-            weight[row] = 1 / observation.draw.probability
-            rounds[observation.draw.round_id].append(row)
-    for rows in rounds.values():
-        weight[rows] /= weight[rows].mean()
-    return weight

@@ -5,13 +5,11 @@ from sqlmodel import Session
 from judge.core.item import Item, ItemText
 from judge.core.review import Review
 from judge.core.rubric import Rubric
-from judge.core.scale import Level
+from judge.core.scale import Level, turned
 from judge.core.task import Answer, Choice, Question, Task
 from judge.service.reviewing.sharing import latest
 from judge.store import items, reviewing, reviews
 from judge.store.tables.reviewing import TaskRow
-
-_OTHER_WAY_ROUND: dict[Level, Level] = {"a": "b", "b": "a"}
 
 
 def shown_task(session: Session, rubric: Rubric, row: TaskRow) -> Task:
@@ -46,11 +44,6 @@ def own_answers(session: Session, rubric: Rubric, row: TaskRow) -> dict[str, Rev
 def text_of(item: Item, *, swapped: bool = False) -> ItemText:
     first, second = (item.output_b, item.output) if swapped else (item.output, item.output_b)
     return ItemText(input=item.input, output=first, output_b=second, context=item.context, reference=item.reference)
-
-
-def turned(level: Level, swapped: bool) -> Level:
-    """From a pair's stored order to the order shown, and back."""
-    return _OTHER_WAY_ROUND.get(level, level) if swapped else level
 
 
 def _question(rubric: Rubric, name: str) -> Question:

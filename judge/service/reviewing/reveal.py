@@ -4,9 +4,10 @@ from judge.core.errors import Conflict
 from judge.core.grade import Grade
 from judge.core.key import Key
 from judge.core.rubric import Rubric
+from judge.core.scale import turned
 from judge.core.task import Difference, Disputed, Reveal
 from judge.service.observing import observe
-from judge.service.reviewing.blind import shown_task, turned
+from judge.service.reviewing.blind import shown_task
 from judge.service.reviewing.conflicts import differ
 from judge.service.reviewing.sharing import Slot
 from judge.service.reviewing.tasks import find_pool, lock_of, new_task, share_of

@@ -12,9 +12,10 @@ from judge.core.key import Key
 from judge.core.review import NewReview
 from judge.core.round import Round
 from judge.core.rubric import Rubric
+from judge.core.scale import turned
 from judge.core.task import Answers, Assignment, Task, Turn
 from judge.service.reviewing import queue
-from judge.service.reviewing.blind import own_answers, shown_task, turned
+from judge.service.reviewing.blind import own_answers, shown_task
 from judge.service.reviewing.sharing import Slot, invited, round_slots, seconds_spent, slots
 from judge.service.reviews import append_changes, checked
 from judge.service.rounds import get_round

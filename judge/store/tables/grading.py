@@ -37,7 +37,8 @@ class GradeRow(SQLModel, table=True):
 
     __tablename__ = "grades"
     __table_args__ = (
-        Index("grades_in_order", "rubric", "number"),
+        # With a page's filters, so that one that matches little reads no rows in vain.
+        Index("grades_in_order", "rubric", "number", "judge", "version"),
         # Covers the report's totals, which then never touch a body.
         Index("grades_totals", "rubric", "version", "judge", "superseded", "status", "cross_model", "cost_usd"),
     )

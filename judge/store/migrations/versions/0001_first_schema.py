@@ -297,7 +297,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("number"),
         sa.UniqueConstraint("id"),
     )
-    op.create_index("grades_in_order", "grades", ["rubric", "number"], unique=False)
+    op.create_index("grades_in_order", "grades", ["rubric", "number", "judge", "version"], unique=False)
     op.create_index(
         "grades_totals",
         "grades",
