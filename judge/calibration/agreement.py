@@ -85,8 +85,8 @@ class Figures:
                 passed = comparison.where(comparison.reviewer_passed)
                 return _share(passed, passed.passed, if_none="Reviewers have passed no output yet.")
             case "true_negative_rate":
-                failed = comparison.where(~comparison.reviewer_passed)
-                return _share(failed, ~failed.passed, if_none="Reviewers have failed no output yet.")
+                failed = self.reviewed.failures()
+                return _share(failed, ~failed.passed & ~failed.waived, if_none="Reviewers have failed no output yet.")
         measure, method = _CORRELATIONS_AND_GAPS[name]
         return self._pairs.estimate(measure, method=f"{method}, group bootstrap", undefined=_ONE_SIDE_CONSTANT)
 

@@ -40,6 +40,8 @@ class Comparison:
     level: Floats
     pass_chance: Floats
     passed: Mask
+    waived: Mask
+    """Where the judge said that the criterion does not apply."""
 
     @classmethod
     def of(cls, sample: Sample, criterion: str, scale: Scale) -> Self:
@@ -61,9 +63,9 @@ class Comparison:
         in_round = np.array([review.round_id is not None for _, review in rows], dtype=bool)
         judged = [_raw(scale, judge_answer(criterion, observation)) for observation in sample.observations]
         score, level, chance, passed = np.reshape(judged, (-1, 4))[items].T
-        return cls(
-            scale, sample.observations, reviewers, ratings, by_person, in_round, score, level, chance, passed == 1
-        )
+        waived = np.array([_waives(criterion, seen) for seen in sample.observations], dtype=bool)[items]
+        answers = score, level, chance, passed == 1, waived
+        return cls(scale, sample.observations, reviewers, ratings, by_person, in_round, *answers)
 
     def calibrated(self, prediction: Prediction, rows: Codes) -> Self:
         """The same reviews beside calibrated scores. `rows` gives each observation's row in the prediction."""
@@ -76,15 +78,20 @@ class Comparison:
             level = np.floor(score + 0.5)
         chances = prediction.pass_probability
         chance = np.full(len(rows), np.nan) if chances is None else chances[rows]
+        score, level, chance = np.where(self.waived, np.nan, [score, level, chance])
         changed = replace(self, score=score, level=level, pass_chance=chance, passed=chance >= 0.5)
-        return changed.where(prediction.calibrated[rows])
+        return changed.where(prediction.calibrated[rows] | self.waived)
 
     def where(self, chosen: Mask) -> Self:
-        arrays = ("ratings", "by_person", "in_round", "score", "level", "pass_chance", "passed")
+        arrays = ("ratings", "by_person", "in_round", "score", "level", "pass_chance", "passed", "waived")
         return replace(self, **{name: getattr(self, name)[chosen] for name in arrays})
 
     def scored(self) -> Self:
         return self.where(~np.isnan(self.score))
+
+    def failures(self) -> Self:
+        """The failing reviews of what the judge answered. "Not applicable" lets an output through, so it is a miss."""
+        return self.where(~self.reviewer_passed & (self.waived | ~np.isnan(self.score)))
 
     @property
     def items(self) -> int:
@@ -120,6 +127,11 @@ def _raw(scale: Scale, answer: CriterionGrade | None) -> tuple[float, ...]:
     if answer.probabilities:
         chance = sum(answer.probabilities.get(level_key(level), 0) for level in scale.levels if scale.passes(level))
     return position(scale, answer.score), position(scale, scale.nearest(answer.score)), chance, passed
+
+
+def _waives(criterion: str, observation: Observation) -> bool:
+    answer = observation.grade.criteria.get(criterion) if observation.grade else None
+    return answer is not None and answer.unscored == "not_applicable"
 
 
 def _coded(names: list[str]) -> tuple[list[str], Codes]:

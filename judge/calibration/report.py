@@ -111,7 +111,7 @@ class _Builder:
         evidence = self.evidence
         comparison = Comparison.of(self.tested, name, scale)
         held_out = comparison.calibrated(self.held_out[name], self.held_out_rows)
-        raw, calibrated = Figures(comparison), Figures(held_out) if held_out.items else None
+        raw, calibrated = Figures(comparison), Figures(held_out) if held_out.scored().items else None
         served = evidence.calibration.maps if evidence.calibration and evidence.calibration.active else []
         serving = any(fitted.criterion == name and fitted.corrects for fitted in served)
         slices = self.slicer.slices(raw, calibrated, serving=serving)
@@ -220,9 +220,10 @@ def _precision(quality: Quality, scale: Scale) -> Iterator[Precision]:
 
 def _basis(asked: Round | None, sample: Sample) -> str:
     if asked:
+        drawn = summarise_round(asked, sample)
         return (
-            f"Based on the blind reviews of round {asked.name}, a random sample of {asked.population:,} outputs. "
-            "Each is weighted by its chance of being drawn."
+            f"Based on the blind reviews of round {asked.name}: {drawn.reviewed:,} of the {drawn.drawn:,} outputs "
+            f"drawn at random from {drawn.population:,}. Each is weighted by its chance of being drawn."
         )
     sampled = {review.round_id is not None for seen in sample.observations for review in seen.reviews}
     if not sampled:

@@ -20,6 +20,7 @@ _BIAS_SHARE_OF_SCALE = 1 / 8
 # With an interval this narrow, a figure under its bar is a finding, and no longer a want of reviews.
 _SETTLED_WIDTH = 0.1
 _FEWEST_SHARED_TO_DOUBT, _FEWEST_SHARED_TO_LOWER_BAR = 10, 30
+_MANY_WAIVED = 0.1
 
 _REVIEW_MORE = "Review another round."
 _KEEP_WATCH = "Keep reviewing a round each week, to notice any change."
@@ -34,10 +35,20 @@ class _Test(NamedTuple):
 
 def verdict(raw: Figures, calibrated: Figures | None, *, serving: bool) -> Verdict:
     """`calibrated` holds held-out predictions, and `serving` says whether grades already carry them."""
+    found, waived = _on_scored(raw, calibrated, serving), raw.reviewed.where(raw.reviewed.waived).items
+    if waived <= _MANY_WAIVED * raw.reviewed.items:
+        return found
+    finding = f"The judge calls {waived:,} of the {raw.reviewed.items:,} outputs that reviewers scored not applicable."
+    action = f"Say in the guidance when this criterion applies. {found.action}"
+    return Verdict(trust=found.trust, summary=f"{found.summary} {finding}", action=action)
+
+
+def _on_scored(raw: Figures, calibrated: Figures | None, serving: bool) -> Verdict:
     if (items := raw.comparison.items) < FEWEST_ITEMS:
         summary = f"A verdict needs {FEWEST_ITEMS} outputs with both a review and a judge's score. So far: {items}."
         action = "Review a round of about 50 outputs."
-        if raw.reviewed.items >= FEWEST_ITEMS:
+        gradable = raw.reviewed.where(~raw.reviewed.waived).items
+        if gradable >= FEWEST_ITEMS or gradable > 2 * items:
             action = "Grade the reviewed outputs with this judge and this version of the rubric."
         return Verdict(trust="too_few_reviews", summary=summary, action=action)
     if (groups := len(set(raw.comparison.ratings.groups))) < FEWEST_GROUPS:
@@ -93,9 +104,10 @@ def _weigh(raw: Figures, calibrated: Figures | None, serving: bool) -> Verdict:
     if before.outcome == "met":
         return Verdict(trust="trust", summary=f"The judge {before.finding}", action=_KEEP_WATCH)
     if after and after.outcome == "met":
+        shortfall = "fall short" if before.outcome == "refuted" else "are not yet shown to be good enough"
         return Verdict(
             trust="trust_after_calibration",
-            summary=f"Raw scores fall short. Once calibrated, the judge {after.finding}",
+            summary=f"Raw scores {shortfall}. Once calibrated, the judge {after.finding}",
             action="Use calibrated scores, not raw ones." if serving else "Fit a calibration, and use its scores.",
         )
     if before.outcome == "open":
@@ -144,9 +156,8 @@ def _test_kappa(figures: Figures, bar: float) -> _Test:
 
 
 def _test_rates(figures: Figures) -> list[_Test]:
-    comparison = figures.comparison
     caught, kept = figures["true_negative_rate"], figures["true_positive_rate"]
-    failures = comparison.where(~comparison.reviewer_passed).items
+    failures = figures.reviewed.failures().items
     catching, keeping = _outcome(caught, RATE_BAR, RATE_FLOOR), _outcome(kept, RATE_BAR, RATE_FLOOR)
     action = "Review more outputs, and include some that you expect to fail."
     if catching == "refuted":
@@ -159,6 +170,8 @@ def _test_rates(figures: Figures) -> list[_Test]:
         finding = f"may or may not catch enough of what reviewers fail: {format_estimate(caught, 'percent')} so far."
     if keeping == "refuted":
         harshness = f"is too harsh: it passes only {_percent(kept)} of the outputs that reviewers pass."
+    elif kept.value is None:
+        harshness = "has not been shown to pass good outputs: reviewers have passed none of these."
     else:
         harshness = f"has not been shown to pass what reviewers pass: {format_estimate(kept, 'percent')} so far."
     return [_Test(catching, finding, action), _Test(keeping, harshness)]

@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 from judge.core.estimate import Estimate
+from judge.core.scale import Kind
 
 Style = Literal["number", "percent", "signed", "points"]
 
@@ -48,6 +49,16 @@ GLOSSARY = {
     "reliability": Term("Do the odds hold?", "Of the outputs given an 80% chance of passing, about 80% should pass."),
     "interval": Term("Range", "The range beside a figure holds the true value in about 95 reports out of 100."),
 }
+_OF_PAIRS = {
+    "mean": Term("Win rate of A", "How often reviewers would prefer A, with a tie counting as half.", "percent"),
+    "bias": Term("Bias", "How much more the judge favours A than reviewers do. Below 0, it favours B.", "signed"),
+    "severity": Term("Leaning", "How much more a reviewer favours A than their colleagues do. Below 0 is B.", "signed"),
+}
+
+
+def term_for(figure: str, kind: Kind) -> Term:
+    """A pair has no better or worse end, so some figures mean something else."""
+    return _OF_PAIRS.get(figure, GLOSSARY[figure]) if kind == "pair" else GLOSSARY[figure]
 
 
 def format_number(number: float, style: Style = "number") -> str:

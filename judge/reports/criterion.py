@@ -1,6 +1,6 @@
 """The section of a report about one criterion. A panel with nothing to show is left out."""
 
-from judge.core.glossary import GLOSSARY, Style, format_estimate, format_number
+from judge.core.glossary import GLOSSARY, Style, format_estimate, format_number, term_for
 from judge.core.report import CriterionReport, Slice
 from judge.language import language_name
 from judge.reports.charts import against_diagonal, over_time
@@ -8,6 +8,8 @@ from judge.reports.layout import Cell, Panel, Section, answer, brief, count, fig
 
 _KAPPA_AXIS = (-0.2, 1.0)
 _MOST_LEVELS_SHOWN = 12
+_WIDEST_HEADLINE = 0.6
+"""As a share of the scale. A reader takes the figure and skips its range, so a wider one is not worth stating."""
 _PASS_FIGURES = ("true_negative_rate", "true_positive_rate")
 _FIGURES = {
     "ordinal": ("kappa", *_PASS_FIGURES, "exact", "within_one", "bias", "spearman", "alpha"),
@@ -24,15 +26,21 @@ def criterion_section(name: str, criterion: CriterionReport) -> Section:
 
 
 def _headline(criterion: CriterionReport) -> str:
-    if criterion.pass_rate.value is not None:
-        told, raw = f"pass {format_estimate(criterion.pass_rate, 'percent')} of outputs", criterion.judge_pass_rate
-        judged = f" The raw judge passes {format_estimate(raw, 'percent')}."
-    elif criterion.mean.value is not None and criterion.kind == "ordinal":
-        told, raw = f"give an average of {format_estimate(criterion.mean)}", criterion.judge_mean
-        judged = f" The raw judge gives {format_estimate(raw)}."
-    else:
+    name, (start, end) = _main_figure(criterion)
+    corrected, raw = getattr(criterion, name), getattr(criterion, f"judge_{name}")
+    if corrected.low is None or corrected.high - corrected.low > _WIDEST_HEADLINE * (end - start):
         return ""
-    return f"Reviewers would {told}.{'' if raw.value is None else judged}"
+    told = "pass {} of outputs" if _gates(criterion) else "give an average of {}"
+    if criterion.kind == "pair":
+        told = "give A a win rate of {}"
+    style = term_for(name, criterion.kind).style
+    judged = "" if raw.value is None else f" The raw judge says {format_estimate(raw, style)}."
+    return f"Reviewers would {told.format(format_estimate(corrected, style))}.{judged}"
+
+
+def _main_figure(criterion: CriterionReport) -> tuple[str, tuple[float, float]]:
+    """Its name and its axis."""
+    return ("pass_rate", (0, 1)) if _gates(criterion) else ("mean", _mean_axis(criterion))
 
 
 def _gates(criterion: CriterionReport) -> bool:
@@ -51,7 +59,7 @@ def _agreement(criterion: CriterionReport) -> Panel:
         sides[GLOSSARY["ceiling"].title] = criterion.reviewers
     rows = []
     for name in _FIGURES[criterion.kind] if criterion.agreement.confusion else ():
-        term, estimates = GLOSSARY[name], [getattr(side, name, None) for side in sides.values()]
+        term, estimates = term_for(name, criterion.kind), [getattr(side, name, None) for side in sides.values()]
         if name not in _PASS_FIGURES or _gates(criterion):
             cells = [figure(estimate, term.style) if estimate else Cell() for estimate in estimates]
             rows.append([Cell(term.title, term.explanation), *cells])
@@ -61,12 +69,11 @@ def _agreement(criterion: CriterionReport) -> Panel:
 
 def _quality(criterion: CriterionReport) -> Panel:
     rows = [[Cell(label), brief(share, "percent", axis=(0, 1))] for label, share in criterion.shares.items()]
-    compared = {"pass_rate": ("Pass rate", criterion.judge_pass_rate, criterion.pass_rate)}
+    compared = {"pass_rate": (criterion.judge_pass_rate, criterion.pass_rate)}
     if criterion.kind != "yes_no":
-        title = "Share that A wins" if criterion.kind == "pair" else "Average score"
-        compared["mean"] = (title, criterion.judge_mean, criterion.mean)
-    for name, (title, raw, corrected) in compared.items():
-        style, axis = GLOSSARY[name].style, _mean_axis(criterion) if name == "mean" else (0, 1)
+        compared["mean"] = (criterion.judge_mean, criterion.mean)
+    for name, (raw, corrected) in compared.items():
+        (title, _, style), axis = term_for(name, criterion.kind), _mean_axis(criterion) if name == "mean" else (0, 1)
         if raw.value is not None or corrected.value is not None:
             rows.append([Cell(title, "by the raw judge"), figure(raw, style, axis=axis)])
             rows.append([Cell(title, "corrected by reviews", marked=True), figure(corrected, style, axis=axis)])
@@ -76,8 +83,9 @@ def _quality(criterion: CriterionReport) -> Panel:
     lines = list(dict.fromkeys(each.reason for each in known if each.reason))
     wanted = {need.figure: need for need in reversed(criterion.precision) if need.more_reviews}
     for name, need in wanted.items():
-        margin = f"{need.margin * 100:g} points" if name == "pass_rate" else f"{need.margin:g}"
-        what = GLOSSARY[name].title.lower()
+        title, _, style = term_for(name, criterion.kind)
+        margin = f"{need.margin * 100:g} points" if style == "percent" else f"{need.margin:g}"
+        what = title[0].lower() + title[1:]
         lines.append(f"To know the {what} to within {margin} either way, review about {need.more_reviews:,} more.")
     explanation = "Corrected figures are what reviewers would say if they read every output."
     return Panel("How good the outputs are", explanation, ["", "Estimate and range"], rows, lines=lines)
@@ -135,9 +143,9 @@ def _history(criterion: CriterionReport) -> Panel:
 
 
 def _trend(criterion: CriterionReport) -> Panel:
-    name = "pass_rate" if _gates(criterion) else "mean"
-    term, rounds = GLOSSARY[name], [each for each in criterion.history if getattr(each, name).value is not None]
-    estimates, axis = [getattr(each, name) for each in rounds], (0, 1) if _gates(criterion) else _mean_axis(criterion)
+    name, axis = _main_figure(criterion)
+    rounds = [each for each in criterion.history if getattr(each, name).value is not None]
+    term, estimates = term_for(name, criterion.kind), [getattr(each, name) for each in rounds]
     names = [each.name for each in rounds]
     plot = over_time(names, {term.title: estimates}, axis, lambda number: format_number(number, term.style))
     rows = [[Cell(label), figure(each, term.style)] for label, each in zip(names, estimates, strict=True)]
@@ -163,8 +171,10 @@ def _reviewers(criterion: CriterionReport) -> Panel:
         )
     if reviewers.count and not reviewers.shared_items:
         lines.append("No output has been reviewed by two people, so we cannot say how well people agree.")
-    explanation = GLOSSARY["severity"].explanation if rows else ""
-    return Panel("The reviewers", explanation, ["Reviewer", "Reviews", "Severity"], rows, lines=lines)
+    term = term_for("severity", criterion.kind)
+    return Panel(
+        "The reviewers", term.explanation if rows else "", ["Reviewer", "Reviews", term.title], rows, lines=lines
+    )
 
 
 def _slices(criterion: CriterionReport) -> Panel:
@@ -215,7 +225,7 @@ def _models(criterion: CriterionReport) -> Panel:
 def _worst(criterion: CriterionReport) -> Panel:
     rows = [
         [
-            Cell(each.item_id),
+            Cell(detail=each.item_id),
             Cell(answer(each.judge_score), quote(each.reason)),
             Cell(
                 ", ".join(f"{answer(given.score)} ({given.reviewer})" for given in each.answers),

@@ -101,15 +101,17 @@ def _drift(report: Report) -> Panel:
 
 
 def _outcomes(report: Report) -> Panel:
-    shares = {(each.week, each.signal): each.count / each.items for each in report.outcomes if each.items}
+    shares = {
+        (each.week, each.signal): Estimate(value=each.count / each.items, method="count")
+        for each in report.outcomes
+        if each.items
+    }
+    unsent = Estimate.undefined("not yet recorded", method="count")
     weeks = sorted({week for week, _ in shares})
     totals: Counter[str] = Counter()
     for each in report.outcomes:
         totals[each.signal] += each.count
-    rates = {
-        signal: [Estimate(value=shares.get((week, signal), 0), method="count") for week in weeks]
-        for signal, _ in totals.most_common()
-    }
+    rates = {signal: [shares.get((week, signal), unsent) for week in weeks] for signal, _ in totals.most_common()}
     highest = max((rate.value or 0 for own in rates.values() for rate in own), default=0)
     top = next((top for top in (0.04, 0.08, 0.2, 0.4) if highest <= top), 1)
     plot = over_time(weeks, rates, (0, top), "{:.0%}".format) if len(rates) <= _MOST_SIGNALS_DRAWN else None

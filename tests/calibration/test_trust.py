@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from judge.calibration.fit import fit
+from judge.core.grade import CriterionGrade
 from tests.support.reports import quality_of, scored_as
 from tests.support.rounds import with_reviews
 from tests.support.simulated import CATEGORY, JUDGE, ORDINAL, PAIR, YES_NO, simulate
@@ -54,8 +55,38 @@ def test_a_models_labels_earn_no_trust():
     assert "model-labelled" in found.agreement.kappa.reason
 
 
-def test_reviews_that_the_judge_has_not_graded_call_for_grading_not_for_more_reviews():
-    assert quality_of([replace(seen, grade=None) for seen in simulate(count=50)]).verdict.action.startswith("Grade")
+@pytest.mark.parametrize("count", [10, 50])
+def test_reviews_that_the_judge_has_not_graded_call_for_grading_not_for_more_reviews(count):
+    assert quality_of([replace(seen, grade=None) for seen in simulate(count=count)]).verdict.action.startswith("Grade")
+
+
+def waived(seen):
+    criteria = {"quality": CriterionGrade(unscored="not_applicable")}
+    return replace(seen, grade=seen.grade.model_copy(update={"criteria": criteria}))
+
+
+def test_a_failure_that_the_judge_calls_not_applicable_is_a_failure_missed():
+    labelled = scored_as([(True, True)] * 100 + [(False, False)] * 100, YES_NO)
+    found = quality_of(labelled[:120] + [waived(seen) for seen in labelled[120:]], YES_NO)
+    assert found.agreement.true_negative_rate.value == pytest.approx(0.2)
+    assert found.calibrated_agreement.true_negative_rate.value == pytest.approx(0.2)
+    assert found.verdict.trust == "do_not_trust"
+    assert "80 of the 200 outputs that reviewers scored not applicable" in found.verdict.summary
+
+
+def test_a_judge_that_calls_everything_not_applicable_needs_guidance_not_grading():
+    action = quality_of([waived(seen) for seen in simulate(CATEGORY, 50)], CATEGORY).verdict.action
+    assert action.startswith("Say in the guidance")
+    assert "Grade" not in action
+
+
+def test_when_reviewers_fail_everything_the_verdict_says_so():
+    assert "reviewers have passed none" in quality_of(scored_as([(1, 1)] * 50)).verdict.summary
+
+
+def test_raw_scores_that_are_merely_unproven_are_not_said_to_fall_short():
+    found = quality_of(simulate(count=150, quality=0.98) + simulate(count=30, quality=0.98, language="th"))
+    assert found.verdict.summary.startswith("In Thai: Raw scores are not yet shown to be good enough.")
 
 
 def test_many_outputs_for_two_inputs_are_too_few():

@@ -122,6 +122,33 @@ def test_a_criterion_shows_only_the_figures_that_its_kind_has(render, rubric):
     assert ("Failures caught" in text) == (rubric is YES_NO)
 
 
+def test_a_pairs_figures_speak_of_a_and_b_not_of_harshness():
+    report = full_report(PAIR)
+    text = as_markdown(report).text
+    assert f"give A a win rate of {report.criteria['quality'].mean.value:.0%}" in text
+    assert "favours A" in text
+    assert "Below 0 is harsher" not in text
+    assert "average score" not in text.lower()
+
+
+def test_one_review_makes_no_headline():
+    assert "Reviewers would pass" not in render_html(report_on(simulate(count=1)))
+    assert "Reviewers would pass" in render_html(report_on(simulate(count=30)))
+
+
+def test_a_partly_reviewed_round_says_how_much_of_it_the_figures_rest_on():
+    frame = simulate(count=100)
+    drawn = open_round(ORDINAL, frame, size=30)
+    report = report_on(answered(drawn, frame)[:12], frame=frame, rounds=[drawn], round=drawn)
+    assert "12 of the 30 outputs drawn at random from 100" in as_html(report).text
+
+
+def test_weeks_before_a_signal_was_first_sent_are_unknown_not_zero():
+    sent = [("2026-W01", "downvote"), ("2026-W02", "downvote"), ("2026-W02", "drop_off")]
+    outcomes = [OutcomeRate(week=week, signal=signal, count=5, items=50) for week, signal in sent]
+    assert "| 2026-W01 | 10% | unknown" in render_markdown(report_on([], outcomes=outcomes))
+
+
 @FORMATS
 def test_an_empty_report_says_what_to_do(render):
     text = render(report_on([])).text

@@ -23,7 +23,8 @@ def scored_as(pairs, rubric=ORDINAL):
     """An observation for each pair of a judge's score and a reviewer's."""
     scale, observations = rubric.scales["quality"], []
     for seen, (judged, reviewed) in zip(simulate(rubric, len(pairs)), pairs, strict=True):
-        answer = CriterionGrade(score=judged, expected=scale.number(judged), reason="The judge's reason.")
+        expected = scale.number(judged) if scale.numeric else None
+        answer = CriterionGrade(score=judged, expected=expected, reason="The judge's reason.")
         grade = seen.grade.model_copy(update={"criteria": {"quality": answer}})
         observations.append(
             replace(seen, grade=grade, reviews=[seen.reviews[0].model_copy(update={"score": reviewed})])
