@@ -79,8 +79,9 @@ def _in_utc(moment: datetime) -> datetime:
 
 
 Moment = Annotated[datetime, AfterValidator(_in_utc)]
-Name = Annotated[str, Field(min_length=1, max_length=300, pattern=r"^[^\x00-\x1f]+$", coerce_numbers_to_str=True)]
-Slug = Annotated[str, Field(min_length=1, max_length=100, pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$")]
+NAME_PATTERN, SLUG_PATTERN = r"^[^\x00-\x1f]+$", r"^[A-Za-z0-9][A-Za-z0-9_.-]*$"
+Name = Annotated[str, Field(min_length=1, max_length=300, pattern=NAME_PATTERN, coerce_numbers_to_str=True)]
+Slug = Annotated[str, Field(min_length=1, max_length=100, pattern=SLUG_PATTERN)]
 Probability = Annotated[float, Field(ge=0, le=1)]
 
 _canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode

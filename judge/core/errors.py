@@ -2,7 +2,15 @@
 
 from pydantic import ValidationError
 
-from judge.core.base import Value
+from judge.core.base import NAME_PATTERN, SLUG_PATTERN, Value
+
+_PLAIN_WORDS = {
+    f"String should match pattern '{pattern}'": words
+    for pattern, words in (
+        (NAME_PATTERN, "a name cannot have a line break, tab or other control character"),
+        (SLUG_PATTERN, "use only the letters a to z, digits, - _ and . with no spaces, such as support-reply"),
+    )
+}
 
 
 class Problem(Value):
@@ -59,5 +67,5 @@ def explain(error: ValidationError) -> str:
 
 
 def describe_field(path: tuple[int | str, ...], message: str) -> str:
-    message = message.removeprefix("Value error, ")
+    message = _PLAIN_WORDS.get(message) or message.removeprefix("Value error, ")
     return f"{'.'.join(map(str, path))}: {message}" if path else message

@@ -86,9 +86,7 @@ class Record:
             detail = error.errors()[0]
             field = str(detail["loc"][0]) if detail["loc"] else None
             path = () if field in self.columns else detail["loc"]
-            is_name = detail["type"] == "string_pattern_mismatch"
-            message = "a name cannot have a line break, tab or other control character" if is_name else detail["msg"]
-            raise self.refusal(describe_field(path, message), field) from None
+            raise self.refusal(describe_field(path, detail["msg"]), field) from None
 
     def refusal(self, message: str, field: str | None = None) -> BadInput:
         return bad_input(self.file.name, message, self.row.line, self.columns.get(field or ""))

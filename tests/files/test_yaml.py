@@ -63,6 +63,11 @@ def test_a_mistake_is_named_with_its_line(body, message):
         parse_rubric(f"name: r\ncriteria:\n  a:\n{body}")
 
 
+def test_a_name_with_a_space_is_explained_in_words():
+    with pytest.raises(BadInput, match=r"line 1.*name: use only the letters"):
+        parse_rubric("name: Support reply\ncriteria: {a: {question: x}}")
+
+
 def test_a_windows_file_without_a_name_takes_its_own(upload):
     rubric = read_rubric(upload("\ufeff" + COMMENTED.replace("\n", "\r\n"), "Support reply.yml"))
     assert rubric == parse_rubric(f"name: Support-reply\n{COMMENTED}")
