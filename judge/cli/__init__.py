@@ -37,7 +37,10 @@ class _Judge(click.Group):
 def main() -> None:
     """Grade LLM outputs, and learn what your own experts would say of them.
 
+    Start with `judge demo`. Then, on your own outputs: grade, round open, serve, report.
+
     Commands work on the data in JUDGE_HOME (.judge), or on the server at JUDGE_URL if that is set.
+
     Exit status: 0 fine, 1 a gate failed, 2 bad input, 3 too little could be graded to tell.
     """
 
@@ -57,4 +60,5 @@ for _area in (
     operations,
 ):
     for _command in _area.COMMANDS:
+        _command.short_help = _command.get_short_help_str(limit=200)  # Wrapped in the list, not cut off.
         main.add_command(_command)

@@ -19,8 +19,9 @@ SAMPLES = Path(__file__).parents[1] / "demo"
 @click.command()
 @port_option
 def demo(port: int) -> None:
-    """Grade 60 sample replies, calibrate, and open a round for you to review.
+    """Try the whole loop on 60 sample replies.
 
+    It grades them, calibrates, and opens a round for you to review.
     Its data is kept apart from yours: in .judge-demo, or in JUDGE_HOME/demo.
     """
     from judge import local
@@ -37,7 +38,7 @@ def demo(port: int) -> None:
         _grade_samples(client)
         _calibrate(client)
         drawn = client.open_round(RUBRIC, name="demo")
-    say(f"\nA round of {len(drawn.items)} replies is waiting for your review. Stop the demo with Ctrl+C.")
+    say(f"\nA round of {len(drawn.items)} replies is waiting: open the link below and choose Review. Ctrl+C stops.")
 
     from judge.server import run
 
@@ -49,6 +50,7 @@ def _grade_samples(client: Client) -> None:
     from judge.core.errors import Unavailable
     from judge.files.items import read_items
 
+    say("Grading sample replies. Each gets a verdict, for which every criterion must pass, and a score from 0 to 1.")
     for item in read_items(SAMPLES / "items.jsonl"):
         grade = client.grade(RUBRIC, item)
         if grade.error:

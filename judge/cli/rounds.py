@@ -36,7 +36,8 @@ def open_round(
         use_rubric(client, rubric).name, name=name, size=size, seed=seed, since=since, until=until
     )
     summary = (
-        f"Round {drawn.name} holds {len(drawn.items)} of {drawn.population:,} items. Review it with `judge serve`."
+        f"Round {drawn.name} holds {len(drawn.items)} of {drawn.population:,} items. "
+        "Review it with `judge serve`, or send it out with `judge round sheet`."
     )
     say(drawn.model_dump_json() if as_json else summary)
 

@@ -64,6 +64,7 @@ class _Summary:
     def __init__(self) -> None:
         self._outcomes, self._error_codes = Counter[str](), Counter[str]()
         self._error_messages: dict[str, str] = {}
+        self._missing_fields = Counter[str | None]()
         self._judges: set[str] = set()
         self._cached = 0
 
@@ -75,6 +76,8 @@ class _Summary:
             if grade.error:
                 self._error_codes[grade.error.code] += 1
                 self._error_messages.setdefault(grade.error.code, grade.error.message)
+            else:
+                self._missing_fields.update(c.reason for c in grade.criteria.values() if c.unscored == "missing_field")
 
     def lines(self, run: Run) -> list[str]:
         outcomes = self._outcomes.most_common()
@@ -87,6 +90,8 @@ class _Summary:
         lines[0] += f" Cost: {describe_cost(run)}."
         for code, count in self._error_codes.most_common(_ERRORS_SHOWN):
             lines.append(f"  {count:,} x {code}: {self._error_messages[code]}")
+        for reason, count in self._missing_fields.most_common(_ERRORS_SHOWN):
+            lines.append(f"  {count:,} x missing_field: {reason}")
         if run.status != "done":
             higher_cap = " --max-usd USD" if run.reason and run.reason.code == "spending_cap" else ""
             why = f" {run.reason.message}" if run.reason else ""

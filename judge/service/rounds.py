@@ -30,7 +30,7 @@ def open_round(workspace: Workspace, rubric_name: str, wanted: NewRound) -> Roun
         round_id, source = new_id(), items.main_source(session, rubric_name)
         population = items.claim_population(session, rubric_name, source, round_id, wanted.since, wanted.until)
         if not population:
-            raise Conflict(f"There are no new {source} items to draw from. Grade some outputs first.", code="no_items")
+            raise Conflict("There are no new items to draw from. Grade some outputs first.", code="no_items")
         frame = observe(session, rubric, at_most(max(FRAME_LIMIT, wanted.size), population, seed), judge=None)
         draws, design = draw_round(
             rubric,

@@ -28,6 +28,12 @@ def test_json_gives_a_grade_a_line_in_file_order_and_the_rest_on_standard_error(
     assert "2 of 2 items: 1 passed, 1 failed." in result.stderr
 
 
+def test_the_summary_says_which_field_a_criterion_lacked(write_items, run):
+    write_items([{"input": "Hi", "output": "Hello"}, {"input": "Bye", "output": "Goodbye"}])
+    result = run("grade", "items.jsonl", "-r", "support-reply")
+    assert "2 x missing_field: The item has no context, which accuracy needs." in result.stderr
+
+
 def test_a_bad_row_refuses_the_file_before_anything_is_stored_or_paid_for(write_items, run, client, provider):
     write_items([*numbered(1200), {"input": "No output"}])
     result = run("grade", "items.jsonl", "-r", "replies")
