@@ -16,7 +16,12 @@ _UNSCORED = CriterionGrade(unscored="error")
 
 
 def imported_grade(
-    rubric: Rubric, item: ItemFacts, scores: Sequence[ImportedScore], earlier: Grade | None, aliases: Mapping[str, str]
+    rubric: Rubric,
+    item: ItemFacts,
+    content_hash: str,
+    scores: Sequence[ImportedScore],
+    earlier: Grade | None,
+    aliases: Mapping[str, str],
 ) -> Grade:
     """One item's grade. The scores add to an earlier import, and several judges form a panel."""
     answers: dict[str, dict[str, CriterionGrade]] = defaultdict(dict)
@@ -25,7 +30,9 @@ def imported_grade(
     for (judge, criterion), answer in _answers(rubric, scores).items():
         answers[judge][criterion] = answer
     grade = combine(rubric, [_grade(rubric, item, judge, criteria, aliases) for judge, criteria in answers.items()])
-    return grade.model_copy(update={"criteria": dict.fromkeys(rubric.criteria, _UNSCORED) | grade.criteria})
+    grade.criteria = dict.fromkeys(rubric.criteria, _UNSCORED) | grade.criteria
+    grade.content_hash = content_hash
+    return grade
 
 
 def member_grades(panel: Grade) -> dict[str, Grade]:
@@ -90,4 +97,6 @@ def _grade(
         cross_model=relation(identify(judge, aliases), producers),
         error=None if scored else Problem(code="no_verdict", message="The imported rows hold no score."),
         language=item.language,
+        checks=[],  # Copying the defaults would take a tenth of an import's time.
+        attempts=[],
     )

@@ -1,13 +1,19 @@
-"""Importing the scores of judges that ran elsewhere. All or nothing."""
+"""Importing the scores of judges that ran elsewhere. All or nothing.
+
+Other writers wait while an import is stored, so its grades are drafted beforehand. Only one whose item has changed in
+the meantime is worked out again.
+"""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from typing import Any, NamedTuple
 
 from sqlmodel import Session
 
 from judge.core.errors import BadInput
-from judge.core.grade import ImportedScore
-from judge.core.item import Item, ItemFacts
+from judge.core.grade import Grade, ImportedScore
+from judge.core.item import Item, ItemFacts, content_hash
 from judge.core.page import Added
 from judge.core.rubric import Rubric
 from judge.grading.imported import imported_grade
@@ -18,55 +24,119 @@ from judge.service.rubrics import served
 from judge.service.workspace import Workspace
 from judge.store import grades, items
 from judge.store.database import chunks
+from judge.store.grades import StoredGrade
+from judge.store.items import StoredItem
 
 _FACT_FIELDS = set(ItemFacts.model_fields)
+_ITEM_FIELDS = tuple(Item.model_fields)
+
+
+class _Meant(NamedTuple):
+    """A row with an output means exactly that item. A row without one means the item that has its id."""
+
+    item_id: str
+    content_hash: str | None
+
+
+class _Draft(NamedTuple):
+    content_hash: str
+    earlier_id: str | None
+    is_new_item: bool
+    """Then its grade has none to supersede, and the row can go in as it is."""
+    row: dict[str, Any]
+    """Not the grade: all grades at once would take gigabytes as objects."""
 
 
 def import_scores(workspace: Workspace, rubric_name: str, scores: Sequence[ImportedScore]) -> Added:
-    rubric = served(workspace, rubric_name).rubric
+    importing = _Import(served(workspace, rubric_name).rubric, scores, workspace.settings.aliases)
+    with workspace.db.read() as session:
+        drafts = dict(importing.draft(session))
     with workspace.db.write(lock=rubric_name) as session:
+        return Added(rows=len(scores), items=importing.store(session, drafts))
+
+
+class _Import:
+    def __init__(self, rubric: Rubric, scores: Sequence[ImportedScore], aliases: Mapping[str, str]) -> None:
+        self._rubric, self._aliases = rubric, aliases
+        self._scores: dict[_Meant, list[ImportedScore]] = defaultdict(list)
+        whole, bare = {}, defaultdict(list)
+        for score in scores:
+            item = None if score.output is None else _item(score)
+            meant = _Meant(score.item_id, item.content_hash if item else score.content_hash)
+            self._scores[meant].append(score)
+            if item:
+                whole[meant] = item
+            else:
+                bare[score.item_id].append(score)
+        self._whole = {meant: prepare(rubric, item) for meant, item in whole.items()}
+        self._bare_ids, self._facts = bare.keys(), cache(lambda item_id: _facts(bare[item_id]))
+
+    def draft(self, session: Session) -> Iterator[tuple[_Meant, _Draft]]:
+        for some in chunks(list(self._scores)):
+            known = items.named(session, self._rubric.name, {meant.item_id for meant in some})
+            numbers = [stored.number for namesakes in known.values() for stored in namesakes]
+            standing = grades.current(session, numbers, self._rubric.version)
+            for meant in some:
+                namesakes = known.get(meant.item_id, [])
+                if stored := next(
+                    (each for each in namesakes if meant.content_hash in (None, each.content_hash)), None
+                ):
+                    facts, content, earlier = stored.facts, stored.content_hash, _earlier(standing, stored)
+                else:
+                    facts, earlier = self._whole.get(meant) or self._facts(meant.item_id), None
+                    content = meant.content_hash or content_hash(None, facts)
+                grade = imported_grade(self._rubric, facts, content, self._scores[meant], earlier, self._aliases)
+                yield meant, _Draft(content, earlier.id if earlier else None, not stored, grades.as_row(0, grade))
+
+    def store(self, session: Session, drafts: Mapping[_Meant, _Draft]) -> int:
+        """Gives the number of items."""
+        by_item = self._store_items(session)
+        for some in chunks(sorted(by_item)):
+            standing = grades.current(session, [stored.number for stored in some], self._rubric.version)
+            first_rows, further = [], []
+            for stored in some:
+                earlier, (meant, *others) = _earlier(standing, stored), by_item[stored]
+                draft = drafts[meant]
+                if others or (draft.content_hash, draft.earlier_id) != (stored.content_hash, earlier and earlier.id):
+                    rows = [score for each in by_item[stored] for score in self._scores[each]]
+                    grade = imported_grade(
+                        self._rubric, stored.facts, stored.content_hash, rows, earlier, self._aliases
+                    )
+                    further.append((stored.number, grade))
+                elif draft.is_new_item and stored.number not in standing:
+                    first_rows.append(draft.row | {"item": stored.number, "imported": True, "superseded": False})
+                else:
+                    further.append((stored.number, Grade.model_validate_json(draft.row["body"])))
+            grades.add(session, further, imported=True)
+            grades.insert(session, first_rows)
+        return len(by_item)
+
+    def _store_items(self, session: Session) -> dict[StoredItem, list[_Meant]]:
+        items.put(session, self._rubric.name, list(self._whole.values()))
+        known = items.named(session, self._rubric.name, {meant.item_id for meant in self._scores})
+        new = {item_id: self._facts(item_id) for item_id in self._bare_ids if item_id not in known}
+        items.put_without_text(session, self._rubric.name, new)
+        known |= items.named(session, self._rubric.name, new)
         by_item = defaultdict(list)
-        for number, score in zip(_item_numbers(session, rubric, scores), scores, strict=True):
-            by_item[number].append(score)
-        for some in chunks(sorted(by_item)):  # All grades at once would take gigabytes.
-            standing, graded = grades.current(session, some, rubric.version), []
-            for number, stored in items.numbered(session, some).items():
-                earlier = next((each.grade for each in standing.get(number, []) if each.imported), None)
-                grade = imported_grade(rubric, stored.facts, by_item[number], earlier, workspace.settings.aliases)
-                graded.append((number, grade.model_copy(update={"content_hash": stored.content_hash})))
-            grades.add(session, graded, imported=True)
-    return Added(rows=len(scores), items=len(by_item))
+        for meant in self._scores:
+            by_item[the_item(known[meant.item_id], *meant)].append(meant)
+        return by_item
 
 
-def _item_numbers(session: Session, rubric: Rubric, scores: Sequence[ImportedScore]) -> list[int]:
-    """A row with an output means exactly that item. A row without one means the item that has its id."""
-    whole = {at: _item(score) for at, score in enumerate(scores) if score.output is not None}
-    names = {at: (item.item_id, item.content_hash) for at, item in whole.items()}
-    distinct = {names[at]: item for at, item in whole.items()}
-    stored = items.put(session, rubric.name, [prepare(rubric, item) for item in distinct.values()])
-    numbers = dict(zip(distinct, stored, strict=True))
-
-    bare = [score for score in scores if score.output is None]
-    known = items.named(session, rubric.name, {score.item_id for score in bare})
-    items.put_without_text(session, rubric.name, _facts([score for score in bare if score.item_id not in known]))
-    known = items.named(session, rubric.name, {score.item_id for score in bare})
-    return [
-        numbers[names[at]] if at in names else the_item(known[score.item_id], score.item_id, score.content_hash).number
-        for at, score in enumerate(scores)
-    ]
+def _earlier(standing: Mapping[int, Sequence[StoredGrade]], stored: StoredItem) -> Grade | None:
+    return next((each.grade for each in standing.get(stored.number, ()) if each.imported), None)
 
 
 def _item(score: ImportedScore) -> Item:
-    return Item.model_construct(**{field: getattr(score, field) for field in Item.model_fields})
+    return Item.model_construct(**{field: getattr(score, field) for field in _ITEM_FIELDS})
 
 
-def _facts(scores: Sequence[ImportedScore]) -> Mapping[str, ItemFacts]:
-    given: dict[str, dict[str, object]] = defaultdict(dict)
+def _facts(scores: Sequence[ImportedScore]) -> ItemFacts:
+    facts: dict[str, object] = {"tags": []}
     for score in scores:
-        facts = given[score.item_id]
         if score.model and facts.get("model", score.model) != score.model:
             raise BadInput(f"The id {score.item_id!r} is used for outputs of two models. Give each its own id.")
         facts |= {field: value for field in score.model_fields_set & _FACT_FIELDS if (value := getattr(score, field))}
         if score.language:
             facts["language"] = normalise_language(score.language)
-    return {item_id: ItemFacts.model_validate(facts) for item_id, facts in given.items()}
+    return ItemFacts.model_validate(facts)

@@ -1,6 +1,7 @@
 import pytest
 
 from judge.core.errors import BadInput
+from judge.service import importing
 from tests.support.workspace import RUBRIC
 
 
@@ -39,6 +40,34 @@ def test_importing_twice_changes_nothing(client):
     first = client.grades("replies")
     client.import_scores("replies", [score("1", 4)])
     assert client.grades("replies") == first
+
+
+def test_what_is_stored_while_an_import_is_drafted_is_neither_held_up_nor_lost(client, monkeypatch):
+    client.import_scores("replies", [score("known", 3, "first")])
+    draft = importing._Import.draft
+
+    def overtaken(self, session):
+        drafts = list(draft(self, session))
+        monkeypatch.setattr(importing._Import, "draft", draft)
+        client.import_scores("replies", [score("known", 4, "second"), score("new", 4, "second")])
+        client.grade("replies", "Its text", item_id="graded")
+        return drafts
+
+    monkeypatch.setattr(importing._Import, "draft", overtaken)
+    client.import_scores("replies", [score(item_id, 5, "third") for item_id in ("known", "new", "graded")])
+    known, new, graded = (client.grades("replies", item_id=item_id) for item_id in ("known", "new", "graded"))
+    assert [grade.judge for grade in known + new] == ["panel(first, second, third)", "panel(second, third)"]
+    assert (len(graded), len({grade.content_hash for grade in graded})) == (2, 1)
+
+
+def test_rows_with_and_without_the_output_make_one_grade_and_an_ambiguous_row_stores_nothing(client):
+    client.import_scores("replies", [score("1", True, criterion="polite"), score("1", 4, output="First")])
+    [grade] = client.grades("replies")
+    assert (grade.criteria["accuracy"].score, grade.criteria["polite"].score, grade.passed) == (4, True, True)
+    with pytest.raises(BadInput, match="2 items"):
+        client.import_scores("replies", [score("2", 4), score("1", 4, output="Second"), score("1", 2, "other")])
+    assert client.grades("replies") == [grade]
+    assert client.open_round("replies").population == 1
 
 
 def test_a_bad_review_refuses_the_whole_list(client):
