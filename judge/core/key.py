@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from judge.core.base import Given, Moment, Name, Value
+from judge.core.base import Given, Moment, Name, Value, now
 
 Role = Literal["owner", "caller", "reviewer"]
 COOKIE = "judge_key"
@@ -33,6 +33,14 @@ class Key(Value):
     created_at: Moment | None = None
     expires_at: Moment | None = None
     revoked_at: Moment | None = None
+
+    @property
+    def expired(self) -> bool:
+        return self.expires_at is not None and self.expires_at < now()
+
+    @property
+    def works(self) -> bool:
+        return not (self.revoked_at or self.expired)
 
 
 class IssuedKey(Key):

@@ -25,7 +25,7 @@ async def authenticate(workspace: Workspace, secret: str | None) -> Key:
     if admin_key and hmac.compare_digest(secret.encode(), admin_key.get_secret_value().encode()):
         return OWNER
     key = await workspace.find_key(_hash(secret))
-    if key is None or key.revoked_at or (key.expires_at and key.expires_at < now()):
+    if key is None or not key.works:
         raise Unauthorized("This key is unknown, revoked or expired.")
     return key
 
@@ -73,7 +73,7 @@ def start_up_link(workspace: Workspace) -> str:
 
 def list_keys(workspace: Workspace) -> list[Key]:
     with workspace.db.read() as session:
-        return [key for key in keys.every(session) if not key.expires_at or key.expires_at > now()]
+        return [key for key in keys.every(session) if not key.expired]
 
 
 def revoke_key(workspace: Workspace, actor: Key, key_id: str) -> Key:

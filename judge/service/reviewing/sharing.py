@@ -129,10 +129,7 @@ def seconds_spent(answers: Mapping[str, Review]) -> float:
 
 def invited(session: Session) -> Team:
     """The reviewers whose links work. Of two links under one name, the newer."""
-    working = (
-        key for key in keys.every(session) if not (key.revoked_at or (key.expires_at and key.expires_at < now()))
-    )
-    return {key.name: key for key in working if key.role == "reviewer"}
+    return {key.name: key for key in keys.every(session) if key.works and key.role == "reviewer"}
 
 
 def _is_routed(reviewer: Key) -> bool:
