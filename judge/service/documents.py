@@ -82,6 +82,7 @@ def _within_limit(file: Upload, rows: Iterable[T]) -> list[T]:
 
 def _has_too_many_rows(file: Upload) -> bool:
     """Counting rows takes a fraction of the time that reading them does. Reading names their faults."""
+    is_workbook = file.data.startswith(b"PK")  # Opening one is the slow part, and it has limits of its own.
     with suppress(BadInput):
-        return file.data.count(b"\n") > MAX_IMPORT and any(islice(read_rows(file), MAX_IMPORT, None))
+        return not is_workbook and any(islice(read_rows(file), MAX_IMPORT, None))
     return False

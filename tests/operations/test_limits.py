@@ -118,5 +118,7 @@ def test_a_flood_of_unknown_fields_is_one_fault():
 def test_a_file_with_too_many_rows_is_refused_before_they_are_read_and_lines_are_not_rows(monkeypatch):
     monkeypatch.setattr(documents, "MAX_IMPORT", 3)
     assert len(documents.read_items(Upload("a.csv", b"output\n" + b'"two\nlines"\n' * 3), {}).items) == 3
-    with pytest.raises(TooLarge):
-        documents.read_items(Upload("a.csv", b"output,source\n" + b"Hello,neither\n" * 4), {})
+    one_line = json.dumps([{"output": "Hello", "source": "neither"}] * 4).encode()
+    for name, data in [("a.csv", b"output,source\n" + b"Hello,neither\n" * 4), ("a.json", one_line)]:
+        with pytest.raises(TooLarge):
+            documents.read_items(Upload(name, data), {})
