@@ -4,7 +4,7 @@ import asyncio
 
 from judge.core.base import fingerprint, new_id
 from judge.core.job import Job, JobCost, NewJob
-from judge.service.jobs import launch, same_job
+from judge.service.jobs import launch, same_job, settle_lapsed
 from judge.service.spending import Prepared
 from judge.service.workspace import Workspace
 from judge.store import jobs
@@ -37,6 +37,7 @@ async def start_job(workspace: Workspace, rubric: str, wanted: NewJob) -> Job:
     job = Job(id=new_id(), rubric=rubric, kind=wanted.kind)
 
     def claim() -> Job | Prepared:
+        settle_lapsed(workspace, rubric)
         with workspace.db.read() as session:
             if started := same_job(session, rubric, request):
                 return started

@@ -10,7 +10,7 @@ from judge.core.job import Job
 from judge.core.queries import NewRound
 from judge.core.round import Round, week_of
 from judge.service.announcing import announce, deliver
-from judge.service.jobs import launch
+from judge.service.jobs import launch, settle_lapsed
 from judge.service.rounds import close_round, list_rounds, open_round
 from judge.service.rubrics import active_rubrics
 from judge.service.workspace import Workspace
@@ -89,6 +89,7 @@ async def _follow_up(workspace: Workspace, closed: Round) -> Job | None:
     def claim() -> Job | None:
         """One that was cut short goes on with what is left of its allowance."""
         fresh = Job(id=fingerprint("weekly", closed.id), rubric=closed.rubric, kind="weekly")
+        settle_lapsed(workspace, closed.rubric)
         with workspace.db.write(lock=closed.rubric) as session:
             job = jobs.find(session, closed.rubric, fresh.id) or fresh
             if job.status == "done" or jobs.running(session, closed.rubric):

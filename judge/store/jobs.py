@@ -1,4 +1,4 @@
-"""Jobs. One whose hold has run out was left by a process that died."""
+"""Jobs. One whose hold has run out was left by a process that died, or that could not write."""
 
 from datetime import timedelta
 
@@ -29,6 +29,11 @@ def find(session: Session, rubric: str, job_id: str) -> Job | None:
 def running(session: Session, rubric: str) -> tuple[Job, str] | None:
     """The job and its request."""
     return next(((_job(row), row.request) for row in _rows(session, rubric, col(JobRow.held_until) > now())), None)
+
+
+def lapsed(session: Session, rubric: str) -> list[tuple[Job, str]]:
+    """The jobs whose hold has run out, as failed, with their requests."""
+    return [(_job(row), row.request) for row in _rows(session, rubric, col(JobRow.held_until) <= now())]
 
 
 def of_rubric(session: Session, rubric: str) -> list[Job]:

@@ -34,11 +34,37 @@ def test_asking_again_joins_the_job_from_any_process_and_a_stop_frees_the_rubric
 
 
 def test_a_job_whose_process_died_shows_as_failed(team, monkeypatch):
-    monkeypatch.setattr(jobs, "HOLD", timedelta(0))
-    with team.workspace.db.write() as session:
+    monkeypatch.setattr("judge.service.jobs._SECONDS_BETWEEN_SAVES", 0.05)
+    with monkeypatch.context() as patch, team.workspace.db.write() as session:
+        patch.setattr(jobs, "HOLD", timedelta(0))
         jobs.save(session, Job(id="left", rubric=NAME, kind="audit"), "request")
     assert team.client.job(NAME, "left").error.code == "interrupted"
     assert team.do("regrade").status == "done"
+
+
+def test_a_job_whose_hold_ran_out_during_a_long_write_is_still_running(team, provider, monkeypatch):
+    monkeypatch.setattr("judge.service.jobs._SECONDS_BETWEEN_SAVES", 0.5)
+    team.reviewed_round(30)
+    provider.respond = lambda _: hang()
+    started = team.client.start_job(NAME, "ranking")
+    with monkeypatch.context() as patch, team.workspace.db.write(lock=NAME) as session:
+        patch.setattr(jobs, "HOLD", timedelta(0))
+        jobs.save(session, *jobs.running(session, NAME))
+    assert team.client.job(NAME, started.id).status == "running"
+
+
+def test_findings_wait_out_an_outage_at_the_end_of_the_job(team, monkeypatch):
+    team.reviewed_round(30)
+    save, outages = jobs.save, [Unavailable("The database is not available.")]
+
+    def failing_once(session, job, request):
+        if job.status == "done" and outages:
+            raise outages.pop()
+        save(session, job, request)
+
+    monkeypatch.setattr(jobs, "save", failing_once)
+    monkeypatch.setattr("judge.service.run_chunks.PAUSE_WITHOUT_DATABASE", 0)
+    assert team.do("regrade").findings and not outages
 
 
 @pytest.mark.parametrize("only_the_example", [False, True])
