@@ -54,7 +54,8 @@ def _store(session: Session, row: RunRow, results: list[Result]) -> None:
 
 
 def _account(row: RunRow, graded: list[Grade]) -> None:
-    row.spent_usd += sum(attempt.cost_usd or 0 for grade in graded for attempt in grade.attempts)
+    spent = sum(attempt.cost_usd or 0 for grade in graded for attempt in grade.attempts)
+    row.spent_usd = round(row.spent_usd + spent, 12)  # Or ten cents would add up to less than a cap of 0.1.
     unpriced = [models for grade in graded if (models := _unpriced_models(grade))]
     row.unpriced += len(unpriced)
     if row.graded + row.errors == row.total:

@@ -1,3 +1,4 @@
+import asyncio
 import random
 
 import pytest
@@ -140,6 +141,13 @@ def test_the_cap_pauses_a_run_until_it_is_raised(client, provider):
         with pytest.raises(Conflict, match="higher cap"):
             capped.resume_run(run.id)
         assert capped.follow_run(capped.resume_run(run.id, max_usd=5).id).graded == len(provider.calls) == 60
+
+
+def test_a_cap_that_is_reached_exactly_pauses_the_run(client):
+    with local.Client(concurrency=1, model=A_CENT_A_CALL) as capped:
+        capped.http.transport._workspace.runs.slots = asyncio.Semaphore(1)
+        run = capped.follow_run(capped.start_run("replies", numbered(20), max_usd=0.1).id)
+    assert (run.status, run.graded, run.spent_usd) == ("paused", 10, 0.1)
 
 
 def test_a_cap_on_a_model_with_no_price_is_refused(client, provider):
