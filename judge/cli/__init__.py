@@ -1,5 +1,6 @@
 """The `judge` command. Commands hold no logic, and import what is heavy only when they run."""
 
+import gc
 from typing import Any
 
 import click
@@ -43,6 +44,8 @@ def main() -> None:
 
     Exit status: 0 fine, 1 a gate failed, 2 bad input, 3 too little could be graded to tell.
     """
+    # At Python's default, imports and calls in flight keep setting off searches of the whole heap.
+    gc.set_threshold(25_000)
 
 
 for _area in (

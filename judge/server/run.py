@@ -1,6 +1,5 @@
 """Binds the port and serves until stopped."""
 
-import gc
 import logging
 import signal
 import socket
@@ -55,8 +54,6 @@ def serve(settings: Settings, host: str, port: int, announce: Callable[[str, str
         ws_max_size=MAX_SOCKET_MESSAGE,
         timeout_graceful_shutdown=_SECONDS_TO_FINISH,
     )
-    # At Python's default, the objects of calls in flight soon count as old, and set off searches of the whole heap.
-    gc.set_threshold(25_000)
     server = uvicorn.Server(config)
     # Once it has shut down, uvicorn raises the signal again, which by default would end the process as a failure.
     for stop in (signal.SIGINT, signal.SIGTERM):

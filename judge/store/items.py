@@ -1,11 +1,11 @@
 """Items and their text. Within the store and the service, an item goes by its row number."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement
+from sqlalchemy import Executable, bindparam
 from sqlmodel import Session, col, select, update
 
 from judge.core.base import fingerprint, now
@@ -34,6 +34,10 @@ class StoredItem(NamedTuple):
 
 
 _COLUMNS = [getattr(ItemRow, name) for name in ("number", "item_id", "content_hash", "text_hash", "source", "facts")]
+# Statements that every grade needs are built once: building one takes longer than running it.
+_NAMED = select(*_COLUMNS).where(ItemRow.rubric == bindparam("rubric"), col(ItemRow.item_id).in_(bindparam("some")))
+_NUMBERED = select(*_COLUMNS).where(col(ItemRow.number).in_(bindparam("some")))
+_ERASED = _NUMBERED.where(col(ItemRow.text_hash).startswith(ERASED))
 
 
 def put(session: Session, rubric: str, items: Sequence[Item]) -> list[int]:
@@ -81,15 +85,13 @@ def put_without_text(session: Session, rubric: str, facts: Mapping[str, ItemFact
 def named(session: Session, rubric: str, item_ids: Collection[str]) -> dict[str, list[StoredItem]]:
     """The items under each id: several, where an id was used again with other content."""
     found = defaultdict(list)
-    for some in chunks(list(item_ids)):
-        for stored in _where(session, col(ItemRow.rubric) == rubric, col(ItemRow.item_id).in_(some)):
-            found[stored.item_id].append(stored)
+    for stored in _among(session, _NAMED, item_ids, rubric=rubric):
+        found[stored.item_id].append(stored)
     return dict(found)
 
 
 def numbered(session: Session, numbers: Collection[int]) -> dict[int, StoredItem]:
-    found = (item for some in chunks(list(numbers)) for item in _where(session, col(ItemRow.number).in_(some)))
-    return {stored.number: stored for stored in found}
+    return {stored.number: stored for stored in _among(session, _NUMBERED, numbers)}
 
 
 def with_text(session: Session, numbers: Collection[int]) -> dict[int, Item]:
@@ -107,10 +109,7 @@ def with_text(session: Session, numbers: Collection[int]) -> dict[int, Item]:
 
 def erased_among(session: Session, numbers: Collection[int]) -> dict[int, str]:
     """Those of these items that have been erased, with the hash that their text had."""
-    is_erased = col(ItemRow.text_hash).startswith(ERASED)
-    found = (
-        item for some in chunks(list(numbers)) for item in _where(session, col(ItemRow.number).in_(some), is_erased)
-    )
+    found = _among(session, _ERASED, numbers)
     return {stored.number: str(stored.text_hash).removeprefix(ERASED) for stored in found}
 
 
@@ -125,7 +124,8 @@ def main_source(session: Session, rubric: str) -> Source:
 
 
 def numbers_from(session: Session, rubric: str, source: Source) -> list[int]:
-    return _numbers(session, col(ItemRow.rubric) == rubric, col(ItemRow.source) == source)
+    query = select(ItemRow.number).where(ItemRow.rubric == rubric, ItemRow.source == source)
+    return sorted(session.connection().execute(query).scalars().all())
 
 
 def claim_population(
@@ -141,12 +141,9 @@ def claim_population(
     return sorted(session.connection().execute(claim).scalars().all())
 
 
-def _numbers(session: Session, *conditions: ColumnElement[bool]) -> list[int]:
-    return sorted(session.connection().execute(select(ItemRow.number).where(*conditions)).scalars().all())
-
-
-def _where(session: Session, *conditions: ColumnElement[bool]) -> list[StoredItem]:
-    return [StoredItem(*row) for row in session.connection().execute(select(*_COLUMNS).where(*conditions))]
+def _among(session: Session, query: Executable, values: Collection[object], **others: str) -> Iterator[StoredItem]:
+    for some in chunks(list(values)):
+        yield from map(StoredItem._make, session.connection().execute(query, {"some": some, **others}).all())
 
 
 def _update(session: Session, number: int, **values: object) -> None:

@@ -2,11 +2,14 @@
 
 from collections.abc import Collection
 
+from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
 from judge.core.base import now
 from judge.core.key import Change, Key
 from judge.store.tables.access import ChangeRow, KeyRow
+
+_BY_HASH = select(KeyRow.hash, KeyRow.body).where(col(KeyRow.hash).in_(bindparam("hashes")))
 
 
 def add(session: Session, key: Key, secret_hash: str) -> None:
@@ -14,7 +17,7 @@ def add(session: Session, key: Key, secret_hash: str) -> None:
 
 
 def by_hash(session: Session, hashes: Collection[str]) -> dict[str, Key]:
-    rows = session.connection().execute(select(KeyRow.hash, KeyRow.body).where(col(KeyRow.hash).in_(hashes)))
+    rows = session.connection().execute(_BY_HASH, {"hashes": list(hashes)})
     return {secret_hash: Key.model_validate_json(body) for secret_hash, body in rows}
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, func
+from sqlalchemy import bindparam, func
 from sqlmodel import Session, col, select
 
 from judge.core.erasure import without_critique
@@ -14,6 +14,11 @@ from judge.store.database import chunks, insert_new
 from judge.store.items import erased_among
 from judge.store.tables.reviewing import ReviewRow
 from judge.store.tables.rubrics import CarryOverRow
+
+_IN_ORDER = select(ReviewRow.item, ReviewRow.criterion, ReviewRow.wording, ReviewRow.body).order_by(
+    col(ReviewRow.number)
+)
+_OF_ITEMS = _IN_ORDER.where(col(ReviewRow.item).in_(bindparam("items")))
 
 
 class Wording(NamedTuple):
@@ -35,14 +40,15 @@ def add(session: Session, rubric: Rubric, reviews: Sequence[tuple[int, Review]])
 
 def applying(session: Session, rubric: Rubric, items: Collection[int] | None = None) -> dict[int, list[Review]]:
     """Each item's reviews that apply to this version of the rubric, oldest first."""
+    connection = session.connection()
     if items is None:
-        rows = _where(session, col(ReviewRow.rubric) == rubric.name)
+        rows = connection.execute(_IN_ORDER.where(ReviewRow.rubric == rubric.name)).all()
     else:
-        rows = [row for some in chunks(list(items)) for row in _where(session, col(ReviewRow.item).in_(some))]
+        rows = [row for some in chunks(list(items)) for row in connection.execute(_OF_ITEMS, {"items": some})]
     wordings = _accepted_wordings(session, rubric) if rows else set()
     found = defaultdict(list)
-    for item, wording, body in rows:
-        if wording in wordings:
+    for item, criterion, wording, body in rows:
+        if (criterion, wording) in wordings:
             found[item].append(Review.model_validate_json(body))
     return dict(found)
 
@@ -75,9 +81,3 @@ def _accepted_wordings(session: Session, rubric: Rubric) -> set[Wording]:
     return own | {
         Wording(row.criterion, row.old_wording) for row in confirmed if (row.criterion, row.new_wording) in own
     }
-
-
-def _where(session: Session, condition: ColumnElement[bool]) -> list[tuple[int, Wording, str]]:
-    query = select(ReviewRow.item, ReviewRow.criterion, ReviewRow.wording, ReviewRow.body).where(condition)
-    rows = session.connection().execute(query.order_by(col(ReviewRow.number)))
-    return [(item, Wording(criterion, key), body) for item, criterion, key, body in rows]
