@@ -7,12 +7,12 @@ the meantime is worked out again.
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sqlmodel import Session
 
 from judge.core.errors import BadInput
-from judge.core.grade import Grade, ImportedScore
+from judge.core.grade import ImportedScore
 from judge.core.item import Item, ItemFacts, content_hash
 from judge.core.page import Added
 from judge.core.rubric import Rubric
@@ -22,9 +22,10 @@ from judge.service.grading import prepare
 from judge.service.lookup import the_item
 from judge.service.rubrics import served
 from judge.service.workspace import Workspace
-from judge.store import grades, items
+from judge.store import grades, imports, items
 from judge.store.database import chunks
 from judge.store.grades import StoredGrade
+from judge.store.imports import Draft
 from judge.store.items import StoredItem
 
 _FACT_FIELDS = set(ItemFacts.model_fields)
@@ -36,15 +37,6 @@ class _Meant(NamedTuple):
 
     item_id: str
     content_hash: str | None
-
-
-class _Draft(NamedTuple):
-    content_hash: str
-    earlier_id: str | None
-    is_new_item: bool
-    """Then its grade has none to supersede, and the row can go in as it is."""
-    row: dict[str, Any]
-    """Not the grade: all grades at once would take gigabytes as objects."""
 
 
 def import_scores(workspace: Workspace, rubric_name: str, scores: Sequence[ImportedScore]) -> Added:
@@ -71,45 +63,50 @@ class _Import:
         self._whole = {meant: prepare(rubric, item) for meant, item in whole.items()}
         self._bare_ids, self._facts = bare.keys(), cache(lambda item_id: _facts(bare[item_id]))
 
-    def draft(self, session: Session) -> Iterator[tuple[_Meant, _Draft]]:
+    def draft(self, session: Session) -> Iterator[tuple[_Meant, Draft]]:
         for some in chunks(list(self._scores)):
             known = items.named(session, self._rubric.name, {meant.item_id for meant in some})
             numbers = [stored.number for namesakes in known.values() for stored in namesakes]
             standing = grades.current(session, numbers, self._rubric.version)
             for meant in some:
-                namesakes = known.get(meant.item_id, [])
-                if stored := next(
-                    (each for each in namesakes if meant.content_hash in (None, each.content_hash)), None
-                ):
-                    facts, content, earlier = stored.facts, stored.content_hash, _earlier(standing, stored)
-                else:
-                    facts, earlier = self._whole.get(meant) or self._facts(meant.item_id), None
-                    content = meant.content_hash or content_hash(None, facts)
-                grade = imported_grade(self._rubric, facts, content, self._scores[meant], earlier, self._aliases)
-                yield meant, _Draft(content, earlier.id if earlier else None, not stored, grades.as_row(0, grade))
-
-    def store(self, session: Session, drafts: Mapping[_Meant, _Draft]) -> int:
-        """Gives the number of items."""
-        by_item = self._store_items(session)
-        for some in chunks(sorted(by_item)):
-            standing = grades.current(session, [stored.number for stored in some], self._rubric.version)
-            first_rows, further = [], []
-            for stored in some:
-                earlier, (meant, *others) = _earlier(standing, stored), by_item[stored]
-                draft = drafts[meant]
-                if others or (draft.content_hash, draft.earlier_id) != (stored.content_hash, earlier and earlier.id):
-                    rows = [score for each in by_item[stored] for score in self._scores[each]]
-                    grade = imported_grade(
-                        self._rubric, stored.facts, stored.content_hash, rows, earlier, self._aliases
+                fitting = (
+                    each for each in known.get(meant.item_id, []) if meant.content_hash in (None, each.content_hash)
+                )
+                if stored := next(fitting, None):
+                    yield (
+                        meant,
+                        self._draft([meant], stored.facts, stored.content_hash, standing.get(stored.number, [])),
                     )
-                    further.append((stored.number, grade))
-                elif draft.is_new_item and stored.number not in standing:
-                    first_rows.append(draft.row | {"item": stored.number, "imported": True, "superseded": False})
                 else:
-                    further.append((stored.number, Grade.model_validate_json(draft.row["body"])))
-            grades.add(session, further, imported=True)
-            grades.insert(session, first_rows)
+                    facts = self._whole.get(meant) or self._facts(meant.item_id)
+                    yield meant, self._draft([meant], facts, meant.content_hash or content_hash(None, facts), [])
+
+    def store(self, session: Session, drafts: Mapping[_Meant, Draft]) -> int:
+        """Gives the number of items."""
+        by_item, version = self._store_items(session), self._rubric.version
+        for some in chunks(sorted(by_item)):
+            standing_ids = imports.lock_standing(session, [stored.number for stored in some], version)
+            final, outdated = {}, {}
+            for stored in some:
+                meant, *others = by_item[stored]
+                draft = final[stored.number] = drafts[meant]
+                if others or (draft.content_hash, draft.standing_ids) != (
+                    stored.content_hash,
+                    standing_ids[stored.number],
+                ):
+                    outdated[stored.number] = stored
+            standing = grades.current(session, outdated, version)
+            for number, stored in outdated.items():
+                final[number] = self._draft(
+                    by_item[stored], stored.facts, stored.content_hash, standing.get(number, [])
+                )
+            imports.store(session, final)
         return len(by_item)
+
+    def _draft(self, meant: list[_Meant], facts: ItemFacts, content: str, standing: list[StoredGrade]) -> Draft:
+        scores = [score for each in meant for score in self._scores[each]]
+        earlier = next((each.grade for each in standing if each.imported), None)
+        return imports.draft(imported_grade(self._rubric, facts, content, scores, earlier, self._aliases), standing)
 
     def _store_items(self, session: Session) -> dict[StoredItem, list[_Meant]]:
         items.put(session, self._rubric.name, list(self._whole.values()))
@@ -121,10 +118,6 @@ class _Import:
         for meant in self._scores:
             by_item[the_item(known[meant.item_id], *meant)].append(meant)
         return by_item
-
-
-def _earlier(standing: Mapping[int, Sequence[StoredGrade]], stored: StoredItem) -> Grade | None:
-    return next((each.grade for each in standing.get(stored.number, ()) if each.imported), None)
 
 
 def _item(score: ImportedScore) -> Item:
