@@ -113,8 +113,8 @@ class _Builder:
         held_out = comparison.calibrated(self.held_out[name], self.held_out_rows)
         raw, calibrated = Figures(comparison), Figures(held_out) if held_out.scored().items else None
         served = evidence.calibration.maps if evidence.calibration and evidence.calibration.active else []
-        serving = any(fitted.criterion == name and fitted.corrects for fitted in served)
-        slices = self.slicer.slices(raw, calibrated, serving=serving)
+        languages = {fitted.language for fitted in served if fitted.criterion == name and fitted.corrects}
+        slices = self.slicer.slices(raw, calibrated, served=languages)
         labels = count_labels(self.sample, name, self.examples, evidence.unconfirmed.get(name, 0))
         notes = [*label_notes(labels), *calibration_notes(evidence.calibration, name)]
         if self.slicer.left_out:
@@ -126,7 +126,7 @@ class _Builder:
             question=evidence.rubric.criteria[name].question,
             kind=scale.kind,
             levels=list(scale.levels),
-            verdict=across_languages(verdict(raw, calibrated, serving=serving), slices),
+            verdict=across_languages(verdict(raw, calibrated, serving=bool(languages)), slices),
             mean=quality.mean,
             pass_rate=quality.pass_rate,
             shares=quality.shares,

@@ -47,7 +47,8 @@ class Slicer:
             self._members |= {(by, name): indices for name, indices in shown if list(members) != [UNKNOWN_LANGUAGE]}
             self.left_out += len(ranked) - len(shown)
 
-    def slices(self, raw: Figures, calibrated: Figures | None, *, serving: bool) -> list[Slice]:
+    def slices(self, raw: Figures, calibrated: Figures | None, *, served: set[str | None]) -> list[Slice]:
+        """`served` holds the languages whose grades carry calibrated scores."""
         found = []
         for (by, name), members in self._members.items():
             own = _within(raw, members)
@@ -57,6 +58,7 @@ class Slicer:
             figures = {figure: too_few if items < FEWEST_ITEMS else own[figure] for figure in _FIGURES}
             judged = None
             if by == "language":
+                serving = bool(served) if name == UNKNOWN_LANGUAGE else name in served
                 judged = verdict(own, _within(calibrated, members) if calibrated else None, serving=serving)
             found.append(Slice(by=by, name=name, items=items, too_few=items < FEWEST_ITEMS, verdict=judged, **figures))
         return found

@@ -24,6 +24,7 @@ _MANY_WAIVED = 0.1
 
 _REVIEW_MORE = "Review another round."
 _KEEP_WATCH = "Keep reviewing a round each week, to notice any change."
+_FIT = "Fit a calibration, and use its scores."
 _IMPROVE = "Leave single outputs to people. Sharpen the guidance, or try a stronger judge."
 
 
@@ -91,7 +92,10 @@ def across_languages(overall: Verdict, slices: list[Slice]) -> Verdict:
         own = verdicts[repaired[0]]
         overall = own.model_copy(update={"summary": f"In {_listed(repaired[:1])}: {own.summary}"})
     caveat = f" This is not yet shown for {_listed(unsure)}." if unsure else ""
-    return overall.model_copy(update={"summary": overall.summary + caveat})
+    action = overall.action
+    if action != _FIT and (unfitted := [code for code in good if verdicts[code].action == _FIT]):
+        action = f"Fit a calibration again: the one in use does not cover {_listed(unfitted)}."
+    return overall.model_copy(update={"summary": overall.summary + caveat, "action": action})
 
 
 def _weigh(raw: Figures, calibrated: Figures | None, serving: bool) -> Verdict:
@@ -108,7 +112,7 @@ def _weigh(raw: Figures, calibrated: Figures | None, serving: bool) -> Verdict:
         return Verdict(
             trust="trust_after_calibration",
             summary=f"Raw scores {shortfall}. Once calibrated, the judge {after.finding}",
-            action="Use calibrated scores, not raw ones." if serving else "Fit a calibration, and use its scores.",
+            action="Use calibrated scores, not raw ones." if serving else _FIT,
         )
     if before.outcome == "open":
         return Verdict(trust="too_few_reviews", summary=f"The judge {before.finding}", action=before.action)

@@ -27,6 +27,10 @@ class Audit(Value):
     summary: str
     examples: list[AuditExample] = []
 
+    @property
+    def title(self) -> str:
+        return self.name.replace("_", " ").capitalize()
+
 
 class Audits(Value):
     """Those made together, whose flags allow for their number."""

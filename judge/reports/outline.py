@@ -8,7 +8,7 @@ from judge.core.glossary import GLOSSARY
 from judge.core.report import Report, Totals
 from judge.reports.charts import over_time
 from judge.reports.criterion import criterion_section
-from judge.reports.layout import Cell, Panel, Section, count, figure
+from judge.reports.layout import Cell, Panel, Section, brief, count, figure
 
 _MOST_SIGNALS_DRAWN = 4
 _MOST_EXAMPLES = 3
@@ -67,7 +67,7 @@ def _alerts(report: Report) -> list[str]:
             f"{report.stale_grades:,} reviewed outputs were graded before the judge changed, so the verdicts may no "
             "longer hold. `judge recalibrate` grades them again."
         )
-    if flagged := sorted({audit.name.replace("_", " ") for audit in report.audits if audit.flagged}):
+    if flagged := sorted({audit.title.lower() for audit in report.audits if audit.flagged}):
         alerts.append(f"Audits found that the judge is swayed by what should not matter: {', '.join(flagged)}.")
     return alerts
 
@@ -77,13 +77,14 @@ def _audits(report: Report) -> Panel:
         (abs(number or 0) for audit in report.audits for number in (audit.effect.low, audit.effect.high)), default=0
     )
     rows = []
-    for audit in report.audits:
-        status = "Flagged" if audit.flagged else "Not measured" if audit.effect.value is None else "Not flagged"
+    for audit in sorted(report.audits, key=lambda audit: (not audit.flagged, audit.effect.value is None)):
         examples = ", ".join(example.item_id for example in audit.examples[:_MOST_EXAMPLES])
-        effect = figure(audit.effect, "signed", axis=(-end, end) if end else None)
+        effect = brief(audit.effect, "signed", axis=(-end, end) if end else None)
         finding = f"{audit.summary} For example: {examples}." if audit.flagged and examples else audit.summary
-        name = Cell(audit.name.replace("_", " ").capitalize(), audit.criterion or "")
-        rows.append([name, effect, Cell(detail=audit.unit), Cell(status, finding, marked=audit.flagged)])
+        name = Cell(audit.title, audit.criterion or "")
+        rows.append(
+            [name, effect, Cell(detail=audit.unit), Cell("Flagged" * audit.flagged, finding, marked=audit.flagged)]
+        )
     explanation = "How far things that should not matter move the judge."
     lines = [] if rows else ["The judge has not been audited yet."]
     return Panel("Audits", explanation, ["Audit", "Effect", "Unit", "Finding"], rows, lines=lines, wide=bool(rows))

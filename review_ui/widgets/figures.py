@@ -40,7 +40,7 @@ def figure(estimate: Estimate | None, style: Style = "number") -> tuple[str, str
         return "", ""
     if estimate.value is None:
         return "unknown", estimate.reason or ""
-    return format_number(estimate.value, style), format_range(estimate, style)
+    return format_number(estimate.value, style), format_range(estimate, style).replace(" ", "\N{NO-BREAK SPACE}")
 
 
 def show_table(headers: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:

@@ -30,7 +30,7 @@ _PRODUCER = {
 
 def verdict_of(grade: Grade) -> str:
     if grade.status == "graded":
-        return "Passed" if grade.passed else "Failed"
+        return {True: "Passed", False: "Failed", None: "Not applicable"}[grade.passed]
     return "Needs review" if grade.status == "needs_review" else "Not scored"
 
 
@@ -113,7 +113,9 @@ def _calibrated(given: CriterionGrade) -> Cell:
     if not given.calibrated:
         return ""
     chance = given.calibrated.pass_probability
-    return answer(given.calibrated.score), "" if chance is None else f"{format_number(chance, 'percent')} to pass"
+    odds = "" if chance is None else f"{format_number(chance, 'percent')} to pass"
+    # The calibrated score of a yes or no is only that chance again.
+    return ("" if isinstance(given.score, bool) else answer(given.calibrated.score)), odds
 
 
 def _origin(review: Review) -> str:

@@ -28,6 +28,13 @@ def test_a_lenient_judge_that_ranks_well_is_trusted_after_calibration():
     assert quality_of(labelled, calibration=served).verdict.action.startswith("Use calibrated scores")
 
 
+def test_a_calibration_served_in_english_does_not_cover_thai():
+    english, thai = (simulate(count=200, quality=0.95, bias=0.8, language=code) for code in ("en", "th"))
+    for labelled, action in ((english, "does not cover Thai"), (english + thai, "Use calibrated scores")):
+        served = fit(ORDINAL, JUDGE, labelled).model_copy(update={"active": True})
+        assert action in quality_of(english + thai, calibration=served).verdict.action
+
+
 def test_perfect_agreement_earns_no_trust_until_enough_failures_are_seen():
     found = quality_of(scored_as([(5, 5), (4, 4)] * 50 + [(2, 2)] * 4))
     assert found.agreement.kappa.low > 0.6

@@ -9,7 +9,7 @@ from openpyxl import load_workbook
 from judge.core.errors import Unauthorized
 from judge.files.sheet_layout import REVIEW, answer_heading
 from tests.support.browser import settle, sign_in
-from tests.support.provider import Provider
+from tests.support.provider import Provider, scores
 from tests.support.server import ADMIN_KEY, Server
 from tests.support.workspace import JUDGE, RUBRIC
 
@@ -31,11 +31,14 @@ PAGES = {
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    with (
-        Provider() as provider,
-        Server(tmp_path_factory.mktemp("owner"), JUDGE_MODELS=JUDGE, **provider.env) as running,
-    ):
+def provider():
+    with Provider() as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory, provider):
+    with Server(tmp_path_factory.mktemp("owner"), JUDGE_MODELS=JUDGE, **provider.env) as running:
         yield running
 
 
@@ -200,7 +203,8 @@ def test_a_candidate_is_priced_tried_promoted_and_rolled_back(page, api):
     api.open_round("tried", name="week")
     choose(page, "tried", "Rubric")
     editor = page.get_by_label("The rubric, as YAML")
-    editor.fill(editor.input_value().replace("pass_at: 4", "pass_at: 4\n    guidance: Be strict."))
+    example = "examples:\n- {output: A curt reply, scores: {polite: false}, note: It has no greeting.}\n"
+    editor.fill(editor.input_value().replace("pass_at: 4", "pass_at: 4\n    guidance: Be strict.") + example)
     editor.blur()
     press(page, "Put it on trial first")
     see(page, "This calls no model")
@@ -216,12 +220,38 @@ def test_a_candidate_is_priced_tried_promoted_and_rolled_back(page, api):
     press(page, "Start")
     see(page, "0 fixed, 0 broken")
     see(page, "Be strict.")
+    page.get_by_text("The examples that the judge would see").click()
+    expect(page.get_by_text("It has no greeting.", exact=True).last).to_be_visible()
     press(page, "Promote without proof")
     see(page, "Roll back")
     assert api.rubric("tried").criteria["accuracy"].guidance == "Be strict."
     press(page, "Roll back")
     expect(page.get_by_role("button", name="Roll back")).to_be_hidden()
     assert api.rubric("tried").version == rubric.version
+
+
+def test_a_flagged_audit_is_advised_on_the_overview_and_shown_with_an_output(page, api, provider, monkeypatch):
+    api.put_rubric(RUBRIC.changed(name="audited"))
+    monkeypatch.setattr(
+        provider, "respond", lambda call: scores(accuracy=5 if len(call.field("output")) > 40 else 1, polite=True)
+    )
+    api.grade_many("audited", [{"item_id": n, "output": f"Short reply {n}."} for n in range(20)])
+    api.wait_for_job(api.start_job("audited", "audit"))
+    choose(page, "audited", "Overview")
+    see(page, "swayed by what should not matter")
+    go(page, "Improve the judge")
+    page.get_by_role("tab", name="Audits").click()
+    see(page, "scores are 4.00 higher")
+    see(page, "Short reply")
+
+
+def test_a_grade_to_which_no_criterion_applies_is_not_shown_as_failed(page, api, provider, monkeypatch):
+    criteria = {"polite": {"question": "Is it polite?", "allow_not_applicable": True}}
+    api.put_rubric(RUBRIC.changed(name="waived", criteria=criteria))
+    monkeypatch.setattr(provider, "respond", lambda call: scores(polite="not_applicable"))
+    api.grade("waived", "404")
+    choose(page, "waived", "Grades")
+    expect(page.locator(".cj-badge")).to_have_text("Not applicable")
 
 
 def test_an_invited_reviewer_reaches_no_owners_page_and_can_be_revoked(page, visit, server):

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from judge.core.calibration import Calibration
-from judge.core.glossary import GLOSSARY
+from judge.core.glossary import GLOSSARY, term_for
 from judge.core.report import CriterionReport
 from judge.core.rubric import Rubric
 from review_ui.session import client
@@ -62,7 +62,7 @@ def _show_agreement(name: str, criterion: CriterionReport) -> None:
     rows: list[list[Cell]] = []
     for statistic in _FIGURES:
         if statistic == "kappa" or getattr(criterion.agreement, statistic).value is not None:
-            term = GLOSSARY[statistic]
+            term = term_for(statistic, criterion.kind)
             cells = (figure(getattr(side, statistic, None), term.style) for side in sides.values())
             rows.append([(term.title, term.explanation), *cells])
     labels = criterion.labels

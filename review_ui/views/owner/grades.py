@@ -23,9 +23,9 @@ _FILTERS: dict[str, FilterFields] = {
 
 
 def show(rubric: Rubric) -> None:
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with st.container(horizontal=True, vertical_alignment="center"):
         chosen = st.segmented_control("Verdict", list(_FILTERS), default="All", label_visibility="collapsed") or "All"
-        item_id = st.text_input("Item id", placeholder="Find an item by its id", label_visibility="collapsed").strip()
+        item_id = st.text_input("Item id", placeholder="Find by item id", label_visibility="collapsed").strip()
     view = st.session_state.get("grades_view")
     if not view or view["of"] != (rubric.name, chosen, item_id):
         view = st.session_state["grades_view"] = {"of": (rubric.name, chosen, item_id), "cursors": [None]}

@@ -2,15 +2,17 @@
 
 import streamlit as st
 
+from judge.core.audit import Audit
+from judge.core.glossary import format_number
 from judge.core.job import Findings
 from judge.core.rubric import Rubric
 from review_ui.session import client
 from review_ui.views.owner.frame import empty_state, report_of
 from review_ui.views.owner.jobs import offer_job, show_latest
 from review_ui.views.owner.trials import STATES, show_trial
-from review_ui.widgets.figures import Cell, dollars, figure, show_table, when
+from review_ui.widgets.figures import Cell, counted, dollars, figure, show_heading, show_table, when
 from review_ui.widgets.grade import show_stored
-from review_ui.widgets.text import show_text
+from review_ui.widgets.text import label
 
 _CHANGED = {True: "Changed", False: "No change found", None: "Cannot tell yet"}
 
@@ -92,25 +94,39 @@ def _show_audits(rubric: Rubric) -> None:
     st.caption("An audit measures how far things that should not matter, such as length or order, move the judge.")
     offer_job(rubric, "audit", "Audit the judge")
     show_latest(rubric, ["audit"])
-    if not (audits := sorted(report_of(rubric).audits, key=lambda audit: not audit.flagged)):
+    if not (audits := report_of(rubric).audits):
         empty_state("This version has not been audited. Once it has grades, press **Audit the judge**.")
         return
+    if flagged := [each for each in audits if each.flagged]:
+        with st.container(border=True):
+            show_heading("What sways the judge", "Flagged", "bad")
+            _show_effects(flagged)
+            _show_examples(rubric, flagged)
+    if others := [each for each in audits if not each.flagged]:
+        with st.expander(f"Not flagged, or not measured: {counted(len(others), 'audit')}", expanded=not flagged):
+            _show_effects(others)
+
+
+def _show_effects(audits: list[Audit]) -> None:
     rows: list[list[Cell]] = [
         [
-            (each.name.replace("_", " ").capitalize(), each.criterion or ""),
-            "" if each.effect.value is None else figure(each.effect, "signed"),
-            (
-                "Flagged" if each.flagged else "Not measured" if each.effect.value is None else "Not flagged",
-                each.summary,
-            ),
-            ("", each.unit),
+            (each.title, each.criterion or ""),
+            "–" if each.effect.value is None else figure(each.effect, "signed"),
+            each.summary,
         ]
         for each in audits
     ]
-    show_table(["Audit", "Effect", "Finding", "Unit"], rows)
-    examples = {f"{each.name}: {shown.item_id}": shown for each in audits if each.flagged for shown in each.examples}
+    show_table(["Audit", "Effect", "Finding"], rows)
+
+
+def _show_examples(rubric: Rubric, audits: list[Audit]) -> None:
+    examples = {
+        f"{shown.item_id}: {each.title}, {each.criterion or 'overall'} {format_number(shown.effect, 'signed')}": shown
+        for each in audits
+        for shown in each.examples
+    }
     if examples:
-        example = examples[st.selectbox("An output on which it shows", list(examples))]
+        example = examples[st.selectbox("An output on which it shows, with its stored grade", list(examples))]
         show_stored(rubric.name, example.item_id, example.content_hash)
 
 
@@ -121,7 +137,7 @@ def _show_drift(rubric: Rubric) -> None:
     offer_job(rubric, "drift", "Check for drift now")
     show_latest(rubric, ["drift"])
     if drift := report_of(rubric).drift:
-        show_text(drift.summary)
+        (st.warning if drift.alarm else st.info)(label(drift.summary))
         rows: list[list[Cell]] = [
             [f"The {each.cause}", (_CHANGED[each.changed], each.summary)] for each in drift.findings
         ]
@@ -129,4 +145,5 @@ def _show_drift(rubric: Rubric) -> None:
     else:
         empty_state("There is no finding yet. Drift is checked by itself after each round closes.")
     if news := client().announcements(rubric.name)[:20]:
-        show_table(["When", "What happened by itself"], ([when(each.created_at), each.text] for each in news))
+        with st.expander("What happened by itself"):
+            show_table(["When", "What"], ([when(each.created_at), each.text] for each in news))

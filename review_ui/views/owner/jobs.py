@@ -59,5 +59,9 @@ def _show_job(job: Job) -> None:
         st.info(label(f"{title}: running, with {spent} so far. You can leave this page."), icon="spinner")
     elif job.error:
         st.error(label(f"{title}, failed: {job.error.message}"))
-    elif job.findings:
-        st.info(label(f"{title} ({spent}): {' '.join([job.findings.summary, *job.findings.notes])}"))
+    elif found := job.findings:
+        # Trials and drift have displays of their own, which their summaries would only repeat.
+        told = "" if found.drift else found.summary
+        if found.trials and job.kind != "trial":
+            told = f"{counted(len(found.trials), 'candidate')} tried."
+        (st.info if told else st.caption)(label(f"{title} ({spent}). {' '.join([told, *found.notes])}"))

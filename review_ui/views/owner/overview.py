@@ -5,7 +5,7 @@ from itertools import islice
 
 import streamlit as st
 
-from judge.core.glossary import GLOSSARY
+from judge.core.glossary import GLOSSARY, Term, term_for
 from judge.core.report import CriterionReport, Report
 from judge.core.rubric import Rubric
 from review_ui.session import client
@@ -31,17 +31,17 @@ def show(rubric: Rubric) -> None:
     with st.container(border=True, gap="xsmall"):
         show_heading("What to do next")
         for advice, url_path, link_text in islice(_next_steps(rubric, report), 3):
-            with st.container(horizontal=True, vertical_alignment="center"):
+            with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
                 st.text(advice, width="stretch")
                 link(url_path, link_text)
     if not totals.grades:
         return
     named = list(report.criteria.items())
     for first in range(0, len(named), 2):
-        for column, (name, criterion) in zip(st.columns(2), named[first : first + 2], strict=False):
+        for column, (name, criterion) in zip(st.columns(min(2, len(named))), named[first : first + 2], strict=False):
             with column, st.container(border=True, height="stretch"):
                 _show_criterion(name, criterion)
-    terms = (f"**{term.title}.** {term.explanation}" for term in map(GLOSSARY.__getitem__, _explained(report)))
+    terms = (f"**{term.title}.** {term.explanation}" for term in _explained(report))
     charts = "Corrected figures rest on the reviews, not on trust in the judge. Charts show them round by round."
     st.caption(f"{charts} {label(report.basis)} {' '.join(terms)}")
 
@@ -53,8 +53,9 @@ def show_model_labelled(report: Report) -> None:
         st.info(f"{by_model:,} of the {total:,} labels are model-labelled: a model gave them, not a person.")
 
 
-def _explained(report: Report) -> list[str]:
-    return [*sorted({_main_figure(each) for each in report.criteria.values()}), "kappa", "interval"]
+def _explained(report: Report) -> list[Term]:
+    main = {term_for(_main_figure(each), each.kind) for each in report.criteria.values() if each.kind != "category"}
+    return [*sorted(main), GLOSSARY["kappa"], GLOSSARY["interval"]]
 
 
 def _main_figure(criterion: CriterionReport) -> str:
@@ -66,14 +67,13 @@ def _show_criterion(name: str, criterion: CriterionReport) -> None:
     show_heading(name, verdict.title, TONES[verdict.trust])
     show_text(f"{verdict.summary} {verdict.action}", quiet=True)
     main = _main_figure(criterion)
-    term = GLOSSARY[main]
+    term = term_for(main, criterion.kind)
     figures: dict[str, Cell] = {}
     if criterion.kind == "category":
         commonest = sorted(criterion.shares.items(), key=lambda share: -(share[1].value or 0))[:2]
         figures |= {f"Share of {category}": figure(share, "percent") for category, share in commonest}
     else:
-        title = "A wins" if criterion.kind == "pair" else term.title
-        figures[f"{title}, corrected"] = figure(getattr(criterion, main), term.style)
+        figures[f"{term.title}, corrected"] = figure(getattr(criterion, main), term.style)
         figures["By the judge alone"] = figure(getattr(criterion, f"judge_{main}"), term.style)
     figures["Agreement (kappa)"] = figure(criterion.agreement.kappa)
     # The verdict has already said why a figure is unknown.
@@ -99,6 +99,8 @@ def _next_steps(rubric: Rubric, report: Report) -> Iterator[tuple[str, str, str]
     if not criteria:
         yield "This rubric has only checks, so there is no judge to review.", "grades", "See the grades"
         return
+    if report.stale_grades:
+        yield "The judge has changed, so these verdicts may no longer hold. Grade again.", "rubric", "Rubric"
     if any(each.labels.unconfirmed for each in criteria.values()):
         yield "A question was reworded. Say whether its earlier reviews still apply.", "rubric", "Rubric"
     trials = kept(rubric, "trials", lambda: client().trials(rubric.name))
@@ -115,6 +117,8 @@ def _next_steps(rubric: Rubric, report: Report) -> Iterator[tuple[str, str, str]
     verdicts = [each.verdict.trust for each in criteria.values()]
     if not report.calibration and set(verdicts) & {"trust_after_calibration", "do_not_trust"}:
         yield "The judge's scores differ from your reviewers'. A calibration may help.", "calibration", "Calibrate"
+    if flagged := sorted({audit.title.lower() for audit in report.audits if audit.flagged}):
+        yield f"The judge is swayed by what should not matter: {', '.join(flagged)}.", "improve", "See the audits"
     if distrusted := verdicts.count("do_not_trust"):
         advice = f"The judge cannot be trusted on {distrusted} of {len(verdicts)} criteria."
         yield f"{advice} Try better guidance or another model.", "improve", "Improve the judge"

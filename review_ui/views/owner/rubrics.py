@@ -17,6 +17,7 @@ from review_ui.widgets.text import label, refusals_shown, show_text
 def show(rubric: Rubric) -> None:
     edit, versions, new = st.tabs(["Edit and try", "Versions", "New rubric"])
     with edit:
+        notices = st.container()
         writing, trying = st.columns([3, 2], gap="medium")
         draft = None
         with writing, refusals_shown():
@@ -28,7 +29,7 @@ def show(rubric: Rubric) -> None:
     with new:
         show_new()
     # Last, so that the editor does not wait for the report.
-    with edit:
+    with notices:
         _show_after_change(rubric)
 
 
@@ -109,7 +110,8 @@ def _try(draft: Rubric | None) -> None:
 
 def _show_after_change(rubric: Rubric) -> None:
     """What a new version needs before it has figures of its own."""
-    criteria = report_of(rubric).criteria
+    report = report_of(rubric)
+    criteria = report.criteria
     for name, criterion in criteria.items():
         if waiting := criterion.labels.unconfirmed:
             with st.container(border=True):
@@ -119,9 +121,9 @@ def _show_after_change(rubric: Rubric) -> None:
                 if st.button("They still apply", key=f"carry-{name}"):
                     with acting():
                         announce(f"{counted(client().confirm_carry_over(rubric.name, name).rows, 'review')} now count.")
-    if unscored := max((each.labels.not_scored for each in criteria.values()), default=0):
+    if unscored := max((each.labels.not_scored for each in criteria.values()), default=0) + report.stale_grades:
         with st.container(border=True):
-            show_text(f"This version has no score for {counted(unscored, 'reviewed output')}, which calibration needs.")
+            show_text(f"There is no current score for {counted(unscored, 'reviewed output')}, which calibration needs.")
             offer_job(rubric, "regrade", "Grade them and recalibrate")
     show_latest(rubric, ["regrade", "trial"])
 

@@ -37,8 +37,14 @@ def show_trial(rubric: Rubric, trial_id: str) -> None:
     if detail.examples:
         with st.expander("The examples that the judge would see"):
             for example in detail.examples:
-                show_heading(", ".join(f"{name}: {answer(score)}" for name, score in example.scores.items()))
-                show_item(ItemText.model_validate(example.model_dump(include=set(TEXT_FIELDS))))
+                content, taught = st.container(border=True).columns(2, gap="medium")
+                with content:
+                    show_item(ItemText.model_validate(example.model_dump(include=set(TEXT_FIELDS))))
+                with taught:
+                    rows = ([name, answer(score)] for name, score in example.scores.items())
+                    show_table(["Criterion", "The answer that it teaches"], rows)
+                    if example.note:
+                        show_text(example.note, quiet=True)
     if trial.overall:
         _show_changes(rubric, trial)
 
@@ -87,7 +93,10 @@ def _show_decision(rubric: Rubric, trial: Trial) -> None:
 def _show_changes(rubric: Rubric, trial: Trial) -> None:
     changes = [("Broken", each) for each in trial.broken] + [("Fixed", each) for each in trial.fixed]
     show_heading(f"{len(trial.fixed):,} fixed, {len(trial.broken):,} broken")
-    st.caption("Fixed: only the candidate gives the reviewers' verdict. Broken: only the version before it does.")
+    st.caption(
+        "Fixed: once calibrated, only the candidate gives the reviewers' verdict. Broken: only the version before it "
+        "does. An output is shown with its stored grade, not the trial's."
+    )
     if changes:
         names = [f"{kind}: {change.item_id} ({change.criterion})" for kind, change in changes]
         at = st.selectbox("Read an output", range(len(names)), format_func=names.__getitem__, key=f"read-{trial.id}")

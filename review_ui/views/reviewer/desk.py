@@ -74,7 +74,7 @@ def _show(assignment: Assignment, place: Place, when_finished: Callable[[Assignm
         progress = Progress(title="You and the judge", done=at, total=len(walk), words=f"{at} of {len(walk)}")
 
     with st.container(key="desk" if task else "finished"):
-        reading, answering = st.columns([5, 3] if task and task.item and task.item.output_b else [7, 5], gap="medium")
+        reading, answering = st.columns([7, 5], gap="medium")
     with reading:
         if task:
             _show_content(task, disputed)
