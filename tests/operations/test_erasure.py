@@ -1,5 +1,6 @@
 import subprocess
 
+import psycopg
 import pytest
 from sqlmodel import SQLModel, select
 
@@ -73,6 +74,23 @@ def test_erased_text_is_in_no_table_or_byte_and_the_scores_stay(client, spread, 
     assert [review.score for review in detail.reviews] == [2]
     assert client.grades("replies", item_id="other-1")[0].criteria["polite"].reason == "It says Hello 1"
     assert (client.changes()[0].action, client.changes()[0].subject) == ("erased items", "private")
+
+
+def test_postgresql_keeps_no_sample_of_the_text_in_its_statistics(environment, postgresql_url, provider):
+    provider.respond = quoting
+    with local.Client(database_url=postgresql_url) as client, psycopg.connect(postgresql_url, autocommit=True) as raw:
+        client.put_rubric(RUBRIC)
+        for item_id in ("a", "b"):
+            client.grade("replies", f"{TEXT} {item_id}", item_id=item_id)
+            client.flag("replies", item_id, note=TEXT)
+            client.add_reviews(
+                "replies", [{"item_id": item_id, "criterion": "polite", "score": True, "critique": TEXT}]
+            )
+        raw.execute("ANALYZE")  # As autovacuum does by itself.
+        client.erase_items(["a", "b"])
+        samples = raw.execute("SELECT tablename, pg_stats::text FROM pg_stats").fetchall()
+    assert {table for table, _ in samples} >= {"texts", "grades", "reviews"}
+    assert {table for table, sample in samples if MARK in sample or MARK.encode().hex() in sample} == set()
 
 
 def test_an_erased_item_that_is_sent_again_is_graded_but_stays_erased(client, provider, places):

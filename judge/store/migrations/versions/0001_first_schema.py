@@ -381,3 +381,8 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_tasks_item"), "tasks", ["item"], unique=False)
     op.create_index("tasks_of_pool", "tasks", ["rubric", "pool", "reviewer"], unique=False)
+    if op.get_bind().dialect.name == "postgresql":
+        # Its planner would keep samples of these columns, where erasing does not reach.
+        for table in ("texts", "cache", "grades", "reviews", "idempotent_answers"):
+            op.execute(f"ALTER TABLE {table} ALTER COLUMN body SET STATISTICS 0")
+        op.execute("ALTER TABLE flags ALTER COLUMN note SET STATISTICS 0")
