@@ -1,10 +1,12 @@
 """Tries the settings, the database and each judge, and says what is wrong."""
 
 import asyncio
+import os
 import shutil
 import time
 from collections.abc import AsyncIterator
 from contextlib import aclosing, closing
+from difflib import get_close_matches
 from typing import Literal, NamedTuple
 
 from judge.core.errors import Refusal
@@ -20,6 +22,7 @@ from judge.settings import Settings
 from judge.store.database import Database
 
 _LOW_ON_DISK = 500 * MB
+_OTHER_VARIABLES = ["URL", "API_KEY", "MODEL_CACHE"]
 _RUBRIC = Rubric(name="doctor", criteria={"polite": Criterion(question="Is the reply polite?")})
 _ITEM = Item(input="Thanks for your help.", output="You are very welcome. Have a lovely day!")
 
@@ -40,7 +43,7 @@ async def examine(settings: Settings) -> AsyncIterator[Finding]:
 
 
 def _settings(settings: Settings) -> list[Finding]:
-    warnings = []
+    warnings = [f"Nothing reads {name}. Did you mean {meant}?" for name, meant in _misspelt_variables()]
     try:
         require_strong_admin_key(settings)
     except Refusal as refusal:
@@ -56,9 +59,25 @@ def _settings(settings: Settings) -> list[Finding]:
     return [Finding("settings", "warning", each) for each in warnings] or [Finding("settings", "ok", "")]
 
 
+def _misspelt_variables() -> list[tuple[str, str]]:
+    """Each with the one that it is most like. A misspelt JUDGE_DATABASE_URL would silently mean SQLite."""
+    known = [name.upper() for name in Settings.model_fields] + _OTHER_VARIABLES
+    given = [name.removeprefix("JUDGE_") for name in sorted(os.environ) if name.startswith("JUDGE_")]
+    return [
+        (f"JUDGE_{name}", f"JUDGE_{meant}")
+        for name in given
+        if name.upper() not in known
+        for meant in get_close_matches(name.upper(), known, n=1)
+    ]
+
+
 def _database(settings: Settings) -> Finding:
     file = sqlite_file(settings)
     if file and not file.exists():
+        # Only the data folder is made when it is missing.
+        folder = file.parent if settings.database_url else next(each for each in file.parents if each.exists())
+        if not (folder.is_dir() and os.access(folder, os.W_OK)):
+            return Finding("database", "failed", f"{file} cannot be made: {folder} is not a folder open to writing.")
         return Finding("database", "warning", f"There is none at {file} yet. The first command makes it.")
     try:
         with closing(Database(database_url(settings))) as database:

@@ -76,6 +76,15 @@ def test_the_doctor_calls_each_judge_once_and_names_the_one_that_fails(client, r
     assert "ok       database" in result.output and client.grades("replies") == []
 
 
+def test_the_doctor_names_a_misspelt_variable_and_a_database_that_cannot_be_made(run, tmp_path, monkeypatch):
+    monkeypatch.setenv("JUDGE_CONCURENCY", "4")
+    result = run("doctor")
+    assert result.exit_code == 0 and "Nothing reads JUDGE_CONCURENCY. Did you mean JUDGE_CONCURRENCY?" in result.output
+    monkeypatch.setenv("JUDGE_DATABASE_URL", f"sqlite:///{tmp_path}/missing/judge.db")
+    result = run("doctor")
+    assert result.exit_code == 1 and "missing is not a folder" in result.output
+
+
 def test_the_public_url_is_written_as_browsers_write_it_or_refused():
     assert load_settings(public_url="HTTPS://Judge.Example:443/").public_url == "https://judge.example"
     with pytest.raises(BadInput, match="public_url"):
