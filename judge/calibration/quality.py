@@ -1,6 +1,7 @@
 """How good are all the outputs, by the reviewers' standard, and how sure are we?"""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 
 from judge.calibration.answers import Measured, Within, counts_in, measure_labels, measure_round
@@ -11,6 +12,8 @@ from judge.core.round import Round
 from judge.core.rubric import Rubric
 from judge.core.scale import Scale
 from judge.stats.estimation import pooled
+
+_ITEMS_TO_POOL = 10
 
 
 def round_quality(
@@ -42,7 +45,8 @@ def overall_quality(
     ]
     opinions = [review for review in scores if not review.settles]
     if opinions and all(each.round_id in by_id and counts_in(each, by_id[each.round_id]) for each in opinions):
-        parts = [measure_round(rubric, criterion, round, labelled, within) for round in rounds]
+        begun = _well_begun(rounds, criterion, labelled)
+        parts = [measure_round(rubric, criterion, round, labelled, within) for round in begun]
         return _pooled_quality(scale, parts, population if within is None else 0)
 
     measured = measure_labels(rubric, criterion, labelled, frame, population, within)
@@ -53,6 +57,16 @@ def overall_quality(
     if by_model := sum(review.by == "model" for review in scores):
         limits.append(f"{by_model} of the {len(scores)} labels are model-labelled.")
     return _quality(scale, measured, "judge-corrected labels, score interval", limits)
+
+
+def _well_begun(rounds: Sequence[Round], criterion: str, labelled: Sequence[Observation]) -> Sequence[Round]:
+    """Otherwise each week's first review would speak for all of its outputs, and swing the pooled figure."""
+    reviewed = Counter(
+        round_id
+        for seen in labelled
+        for round_id in {review.round_id for review in seen.reviews if review.criterion == criterion}
+    )
+    return [round for round in rounds if reviewed[round.id] >= min(_ITEMS_TO_POOL, len(round.items) / 2)] or rounds
 
 
 def _pooled_quality(scale: Scale, parts: Sequence[Measured], population: int) -> Quality:

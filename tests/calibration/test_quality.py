@@ -195,6 +195,15 @@ def test_rounds_are_pooled_by_their_populations():
     assert "400 of 600" in overall_quality(ORDINAL, "quality", [ROUND, later], ANSWERS, FRAME + THAI, 600).mean.reason
 
 
+def test_the_first_review_of_a_week_does_not_swing_the_pooled_figure():
+    later = open_round(ORDINAL, THAI, round_id="later")
+    first = answered(later, THAI)[:1]
+    mean = overall_quality(ORDINAL, "quality", [ROUND, later], ANSWERS + first, FRAME + THAI, 600).mean
+    assert mean.value == pytest.approx(quality(ANSWERS).mean.value)
+    assert "400 of 600" in mean.reason
+    assert overall_quality(ORDINAL, "quality", [later], first, THAI, 200).mean.n == 1
+
+
 def test_a_half_done_round_keeps_its_weight_in_a_slice():
     week = simulate(count=400, seed=1)
     later = open_round(ORDINAL, week, round_id="later")
@@ -214,7 +223,7 @@ def test_hand_picked_labels_are_corrected_by_the_judge_and_say_what_they_are():
 
 @pytest.mark.parametrize("frame_size", [30, 120])
 def test_with_every_item_labelled_it_is_the_plain_mean(frame_size):
-    everything = simulate(count=120, reviewers=("ann", "bo"), group_size=4)
+    everything = simulate(count=120, reviewers=("expert-1", "expert-2"), group_size=4)
     mean = overall_quality(ORDINAL, "quality", [], everything, everything[:frame_size], 120).mean
     assert (mean.value, mean.n, mean.reason) == (pytest.approx(human_mean(everything)), 120, None)
 
