@@ -9,7 +9,7 @@ from functools import partial
 
 import httpx
 
-from benchmarks.scale.stock import level_of
+from benchmarks.scale.stock import id_of, level_of
 from judge.client import Client
 from tests.support.browser import launch, settle, sign_in
 from tests.support.server import ADMIN_KEY, Server
@@ -47,8 +47,8 @@ def weekly_loop(client: Client, server: Server) -> Steps:
     yield "The same, newest first", lambda: client.page_of_grades(NAME, newest_first=True)
     yield "The same, failures only", lambda: client.page_of_grades(NAME, passed=False)
     yield "The same, of a judge with none", lambda: client.page_of_grades(NAME, judge="other")
-    yield "One item's grades", lambda: client.grades(NAME, item_id="500")
-    yield "Flag an item", lambda: client.flag(NAME, "500")
+    yield "One item's grades", lambda: client.grades(NAME, item_id=id_of(500))
+    yield "Flag an item", lambda: client.flag(NAME, id_of(500))
     yield "Grade one item", lambda: client.grade(NAME, "A new reply.")
     yield "Run 100 items", lambda: client.grade_many(NAME, [{"output": f"Reply {n}."} for n in range(100)])
 
@@ -90,7 +90,9 @@ def pages(client: Client, server: Server) -> Steps:
         page.get_by_role("combobox", name="Which rubric").click()
         page.get_by_role("option", name=NAME, exact=True).click()
         settle(page)
-        client.add_reviews(NAME, [{"item_id": "500", "criterion": "polite", "score": True}])  # Outdates the report.
+        client.add_reviews(
+            NAME, [{"item_id": id_of(500), "criterion": "polite", "score": True}]
+        )  # Outdates the report.
         for title in ("Overview", "Rubric", "Add data", "Grades", "Rounds", "Disagreements", "Calibration", "Report"):
             yield f"Page: {title}", partial(go, title)
         yield "Page: Improve the judge", partial(go, "Improve the judge")

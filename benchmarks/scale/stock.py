@@ -16,8 +16,13 @@ TEXT = '{"input": "Where is my refund?", "output": "%s"}' % ("It is on its way. 
 BATCH = 20_000
 
 
+def id_of(number: int) -> str:
+    """In no order, like most real ids."""
+    return fingerprint(number)
+
+
 def level_of(item_id: str) -> int:
-    return 1 + int(item_id) * 7 % 5
+    return 1 + int(item_id, 16) % 5
 
 
 def grade_template(level: int) -> Grade:
@@ -41,7 +46,7 @@ def fill(file: Path, count: int) -> None:
     for first in range(1, count + 1, BATCH):
         texts, items, grades = [], [], []
         for number in range(first, min(first + BATCH, count + 1)):
-            name, hashed = str(number), fingerprint(number)
+            name = hashed = id_of(number)
             known = {"item_id": name, "group": name, "language": "en", "tags": ["odd" if number % 2 else "even"]}
             facts = json.dumps(known | {"occurred_at": started.isoformat()})
             body = bodies[level_of(name)].replace("@ID", hashed).replace("@ITEM", name).replace("@HASH", hashed)

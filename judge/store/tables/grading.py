@@ -17,7 +17,11 @@ class TextRow(SQLModel, table=True):
 
 class ItemRow(SQLModel, table=True):
     __tablename__ = "items"
-    __table_args__ = (UniqueConstraint("rubric", "item_id", "content_hash", name="one_item_per_id_and_content"),)
+    __table_args__ = (
+        UniqueConstraint("rubric", "item_id", "content_hash", name="one_item_per_id_and_content"),
+        # Rounds and reports list a whole population. In order of id, that would jump all over the table.
+        Index("items_by_source", "rubric", "source", "number"),
+    )
 
     number: int = row_number()
     rubric: str = Field(foreign_key="rubrics.name")

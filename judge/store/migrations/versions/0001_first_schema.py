@@ -159,6 +159,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("number"),
         sa.UniqueConstraint("rubric", "item_id", "content_hash", name="one_item_per_id_and_content"),
     )
+    op.create_index("items_by_source", "items", ["rubric", "source", "number"], unique=False)
     op.create_table(
         "jobs",
         sa.Column("number", ROW_NUMBER, nullable=False),
