@@ -11,7 +11,7 @@ from tests.support.planted import PlantedJudge
 from tests.support.simulated import CATEGORY, ORDINAL, PAIR, YES_NO, simulate
 
 EVERY_KIND = pytest.mark.parametrize("rubric", [ORDINAL, YES_NO, CATEGORY, PAIR], ids=lambda rubric: rubric.name)
-HARSH = {"severity": {"ann": 0.8}}
+HARSH = {"severity": {"expert-1": 0.8}}
 
 
 def rounds(*weeks, rubric=ORDINAL, counted=True):

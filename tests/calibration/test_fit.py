@@ -124,7 +124,7 @@ def test_careless_model_labels_alone_do_not_unseat_what_people_taught(count, see
 
 
 def test_a_refit_follows_reviewers_who_turn_harsher():
-    earlier, later = simulate(count=200, bias=0.5), simulate(count=50, seed=1, bias=0.5, severity={"ann": 1.0})
+    earlier, later = simulate(count=200, bias=0.5), simulate(count=50, seed=1, bias=0.5, severity={"expert-1": 1.0})
     assert fit(ORDINAL, JUDGE, earlier + later, served=fit(ORDINAL, JUDGE, earlier)).better
 
 

@@ -36,7 +36,7 @@ def uneven_round(frame):
 
 @RUBRICS
 def test_kappa_and_confusion_equal_scikit_learns_on_the_same_rows(rubric):
-    labelled = simulate(rubric, 80, reviewers=("ann", "bo"), quality=0.7)
+    labelled = simulate(rubric, 80, reviewers=("expert-1", "expert-2"), quality=0.7)
     judge, human = rows(labelled)
     levels = list(rubric.scales["quality"].levels)
     found = quality_of(labelled, rubric).agreement
@@ -112,7 +112,7 @@ def test_the_gate_passes_fails_or_cannot_tell():
 @RUBRICS
 @pytest.mark.parametrize("count", [0, 1, 30])
 def test_a_report_is_strict_json_and_the_same_each_time(rubric, count):
-    labelled = simulate(rubric, 30, reviewers=("ann", "bo", "cy"))[:count]
+    labelled = simulate(rubric, 30, reviewers=("expert-1", "expert-2", "expert-3"))[:count]
     first, second = report_on(labelled, rubric), report_on(labelled, rubric)
     assert first.criteria == second.criteria
     assert Report.model_validate_json(first.model_dump_json()) == first
@@ -149,12 +149,12 @@ def test_the_judge_is_not_tested_on_the_groups_of_its_own_examples():
 
 
 def test_reviewers_are_compared_with_each_other_and_models_are_not_reviewers():
-    labelled = simulate(count=80, reviewers=("ann", "bo", "cy", "bot"), severity={"cy": 0.6})
+    labelled = simulate(count=80, reviewers=("expert-1", "expert-2", "expert-3", "bot"), severity={"expert-3": 0.6})
     for seen in labelled:
         seen.reviews[-1].by = "model"
     found = quality_of(labelled).reviewers
     assert (found.count, found.shared_items, found.kappa.n) == (3, 80, 80)
-    assert [each.reviewer for each in found.severity if each.offset.high < 0] == ["cy"]
+    assert [each.reviewer for each in found.severity if each.offset.high < 0] == ["expert-3"]
     assert found.alternative_annotator.passed is not None
 
 

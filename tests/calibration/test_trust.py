@@ -50,7 +50,7 @@ def test_a_judge_that_misses_failures_is_not_trusted_however_often_it_agrees():
 
 
 def test_reviewers_who_disagree_are_named_before_the_judge_is_blamed():
-    verdict = quality_of(simulate(count=100, reviewers=("ann", "bo"), reviewer_noise=3)).verdict
+    verdict = quality_of(simulate(count=100, reviewers=("expert-1", "expert-2"), reviewer_noise=3)).verdict
     assert verdict.summary.startswith("Reviewers disagree with each other")
     assert "reword the question" in verdict.action
 

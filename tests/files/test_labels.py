@@ -13,17 +13,18 @@ def answers(reviews):
 @pytest.mark.parametrize(
     "text",
     [
-        "item_id,criterion,rater,score\n01,accuracy,Ann,4\n01,polite,Ann,true\n02,accuracy,Ann,N/A\n02,polite,Ann,\n",
-        "Labels;;;\n\nID;Annotator;Accuracy;POLITE\n01;Ann ;4,0;Yes\n;;;\n02;Ann;n/a;\n",
-        "id,reviewer,accuracy_score,polite rating\n01,Ann,4.0,Pass\n02,Ann,not applicable,NaN\n",
+        "item_id,criterion,rater,score\n01,accuracy,expert-1,4\n01,polite,expert-1,true\n"
+        "02,accuracy,expert-1,N/A\n02,polite,expert-1,\n",
+        "Labels;;;\n\nID;Annotator;Accuracy;POLITE\n01;expert-1 ;4,0;Yes\n;;;\n02;expert-1;n/a;\n",
+        "id,reviewer,accuracy_score,polite rating\n01,expert-1,4.0,Pass\n02,expert-1,not applicable,NaN\n",
     ],
 )
 def test_long_and_wide_tables_give_the_same_reviews(rubric, upload, text):
     reviews = read_reviews(upload(text), rubric)
     assert answers(reviews) == [
-        ("01", "Ann", "accuracy", 4),
-        ("01", "Ann", "polite", True),
-        ("02", "Ann", "accuracy", "not_applicable"),
+        ("01", "expert-1", "accuracy", 4),
+        ("01", "expert-1", "polite", True),
+        ("02", "expert-1", "accuracy", "not_applicable"),
     ]
     assert {(review.blind, review.by) for review in reviews} == {(False, "human")}
 
@@ -37,8 +38,8 @@ def test_a_criterions_own_critique_outranks_the_rows(rubric, upload):
 
 
 def test_a_mapping_names_a_criterions_column(rubric, upload):
-    reviews = read_reviews(upload("ticket,Q1\nt1,5"), rubric, {"item_id": "ticket", "accuracy": "Q1"}, "Ann")
-    assert answers(reviews) == [("t1", "Ann", "accuracy", 5)]
+    reviews = read_reviews(upload("ticket,Q1\nt1,5"), rubric, {"item_id": "ticket", "accuracy": "Q1"}, "expert-1")
+    assert answers(reviews) == [("t1", "expert-1", "accuracy", 5)]
 
 
 @pytest.mark.parametrize("names", [("language", "score"), ("context", "label"), ("Q1.1", "Q11")])

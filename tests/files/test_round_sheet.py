@@ -15,7 +15,7 @@ ITEMS = [
 ]
 
 
-def opened(rubric, items=ITEMS, name="Ann"):
+def opened(rubric, items=ITEMS, name="expert-1"):
     book = openpyxl.load_workbook(io.BytesIO(write_sheet(rubric, "r1", items)))
     next(row for row in book["Instructions"].rows if row[0].value == "Your name")[1].value = name
     return book
@@ -54,7 +54,7 @@ def test_answers_survive_sorting_and_saving_again(rubric):
         sheet.append(row)
     assert read_sheet(saved(book), rubric) == (
         "r1",
-        "Ann",
+        "expert-1",
         [
             (1, "accuracy", 4, None, "Too short", False),
             (1, "polite", None, "cannot_judge", "Too short", False),
@@ -106,10 +106,10 @@ def test_a_sheet_needs_a_name_and_the_questions_it_was_made_for(rubric, workbook
     book = opened(rubric, name=None)
     book["Review"]["D2"] = 4
     file = saved(book)
-    assert read_sheet(file, rubric, "Bo").reviewer == "Bo"
+    assert read_sheet(file, rubric, "expert-2").reviewer == "expert-2"
     with pytest.raises(BadInput, match="write your name"):
         read_sheet(file, rubric)
     with pytest.raises(BadInput, match="'accuracy' was changed"):
-        read_sheet(file, rubric.changed(criteria={"accuracy": {"question": "Other?"}}), "Bo")
+        read_sheet(file, rubric.changed(criteria={"accuracy": {"question": "Other?"}}), "expert-2")
     with pytest.raises(BadInput, match="not a round's spreadsheet"):
         read_sheet(workbook([["id"]]), rubric)

@@ -86,7 +86,7 @@ async def test_a_revoked_key_stops_at_once_in_every_process_and_the_change_is_on
 
 async def test_a_key_expires():
     async with raw_api() as http:
-        wanted = NewKey(name="Ann", role="owner")
+        wanted = NewKey(name="expert-1", role="owner")
         issued = access.issue_key(http.workspace, access.OWNER, wanted, lasts=timedelta(seconds=-1))
         with pytest.raises(Unauthorized):
             await access.authenticate(http.workspace, issued.secret)

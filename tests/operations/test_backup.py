@@ -14,7 +14,7 @@ def fill(client):
     client.grade_many("replies", [{"item_id": f"item-{n}", "output": f"สวัสดี {n} \0"} for n in range(5)])
     client.open_round("replies", size=3)
     client.add_reviews("replies", [{"item_id": "item-1", "criterion": "polite", "score": False, "critique": "Curt"}])
-    return client.issue_key("Ann", "reviewer")
+    return client.issue_key("expert-1", "reviewer")
 
 
 def every_row(url):

@@ -85,7 +85,7 @@ async def test_a_request_that_outlasts_its_lease_is_not_done_again(monkeypatch):
 
 async def test_an_issued_secret_is_neither_stored_nor_issued_twice():
     async with raw_api() as http:
-        wanted = {"name": "Ann", "role": "reviewer"}
+        wanted = {"name": "expert-1", "role": "reviewer"}
         first, second = [await http.post("/v1/keys", json=wanted, headers=ONCE) for _ in range(2)]
         assert first.json()["secret"] and second.json()["error"]["code"] == "already_done"
         assert len((await http.get("/v1/keys")).json()["data"]) == 1

@@ -60,7 +60,7 @@ def open_socket(server, **options):
 
 
 def test_an_invitation_works_through_the_documented_proxy_and_loads_nothing_from_elsewhere(server, proxy, visit):
-    invited = server.client().issue_key("Ann", "reviewer")
+    invited = server.client().issue_key("expert-1", "reviewer")
     assert invited.link.startswith(f"{proxy}/sign-in#")
     page = visit(invited.link, ignore_https_errors=True)
     page.get_by_test_id("stMain").get_by_role("heading").first.wait_for()

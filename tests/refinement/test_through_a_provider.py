@@ -24,7 +24,7 @@ async def reviewed(bench, count):
     for number in range(count):
         level = number % 5 + 1
         item = Item(item_id=f"item-{number}", group=f"group-{number}", output=f"Reply {number} [score {level}]")
-        review = Review(item_id=item.name, reviewer="ann", criterion="accuracy", score=level)
+        review = Review(item_id=item.name, reviewer="expert-1", criterion="accuracy", score=level)
         labelled.append(Observation(item, item.content_hash, await bench.grade(RUBRIC, item), [review]))
         items[item.content_hash] = item
     return labelled, items

@@ -47,7 +47,9 @@ def full_report(rubric, words="words"):
     """Three rounds, with `words` wherever a user's text can go."""
     rounds, labelled = [], []
     for week in range(3):
-        frame = simulate(rubric, 60, seed=week, quality=0.7, reviewers=("ann", "bo", words), model=f"{words}{week % 2}")
+        frame = simulate(
+            rubric, 60, seed=week, quality=0.7, reviewers=("expert-1", "expert-2", words), model=f"{words}{week % 2}"
+        )
         frame = [with_item(seen, tags=[words]) for seen in frame]
         rounds.append(open_round(rubric, frame, size=30, round_id=f"{week}{words}"))
         labelled += [with_reviews(seen, critique=words, seconds=30.0) for seen in answered(rounds[-1], frame)]

@@ -47,7 +47,9 @@ class PlantedJudge:
             )
             self.originals[item.item_id], self.views[item.item_id] = item, quality + self.random.gauss(0, 0.4)
             reviews = [
-                Review(item_id=item.item_id, reviewer="ann", criterion=name, score=_level(scale, self._seen(quality)))
+                Review(
+                    item_id=item.item_id, reviewer="expert-1", criterion=name, score=_level(scale, self._seen(quality))
+                )
                 for name, scale in rubric.scales.items()
             ]
             observations.append(Observation(item, item.content_hash, await self.grade(rubric, item), reviews))

@@ -33,7 +33,7 @@ def simulate(
     bias=0.0,
     shift=0.0,
     language="en",
-    reviewers=("ann",),
+    reviewers=("expert-1",),
     severity=None,
     reviewer_noise=0.3,
     group_size=1,
