@@ -10,6 +10,7 @@ import tempfile
 import time
 import zipfile
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -58,6 +59,7 @@ def cases() -> Iterator[tuple[str, str, Any]]:
     yield "Item of 1 MB", "/v1/grade", grade(MB)
     yield "Run of 10,000 items of 5 KB", "/v1/runs", run(10_000, 5000)
     yield "Import of 200,000 rows", SCORES, scores(MAX_ENTRIES)
+    yield "Import of a second judge's 200,000 rows", SCORES, scores(MAX_ENTRIES, "another")
 
 
 def grade(size: int) -> bytes:
@@ -69,8 +71,8 @@ def run(count: int, size: int) -> bytes:
     return json.dumps({"rubric": "replies", "items": items, "start": False}).encode()
 
 
-def scores(count: int) -> bytes:
-    rows = [{"item_id": f"item-{n}", "judge": "other", "criterion": "accuracy", "score": 4} for n in range(count)]
+def scores(count: int, judge: str = "other") -> bytes:
+    rows = [{"item_id": f"item-{n}", "judge": judge, "criterion": "accuracy", "score": 4} for n in range(count)]
     return json.dumps(rows).encode()
 
 
@@ -85,6 +87,17 @@ def usage(process_id: int) -> tuple[float, int]:
     ticks = Path(f"/proc/{process_id}/stat").read_text().split()[13:15]
     peak_kb = Path(f"/proc/{process_id}/status").read_text().partition("VmHWM:")[2].split()[0]
     return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK"), int(peak_kb) // 1000
+
+
+def slowest_grade(http: httpx.Client, other: Future[httpx.Response]) -> float:
+    """The longest that a single grade takes until the other request is answered."""
+    slowest = 0.0
+    while not other.done():
+        started = time.monotonic()
+        http.post("/v1/grade", json={"rubric": LENGTH_ONLY, "output": str(started)}).raise_for_status()
+        slowest = max(slowest, time.monotonic() - started)
+        time.sleep(0.2)
+    return slowest
 
 
 async def guards_microseconds(home: Path, count: int = 20_000) -> float:
@@ -119,11 +132,14 @@ def main() -> None:
         resource.prlimit(server.process.pid, resource.RLIMIT_DATA, (CAP, CAP))
         server.client().put_rubric(RUBRIC)
         print("| Input | Answer | Server's CPU-s | Wall s | Peak MB so far |\n|---|---|---|---|---|")
-        with httpx.Client(base_url=server.url, auth=("", ADMIN_KEY), timeout=900) as http:
+        with httpx.Client(base_url=server.url, auth=("", ADMIN_KEY), timeout=900) as http, ThreadPoolExecutor() as pool:
             for name, url, body in cases():
                 kind = "application/octet-stream" if "documents" in url else "application/json"
                 before, started = usage(server.process.pid)[0], time.monotonic()
-                status = http.post(url, content=body, headers={"Content-Type": kind}).status_code
+                sending = pool.submit(http.post, url, content=body, headers={"Content-Type": kind})
+                if name.startswith("Import"):
+                    name += f" (a grade meanwhile: {slowest_grade(http, sending):.1f} s)"
+                status = sending.result().status_code
                 wall, (after, peak) = time.monotonic() - started, usage(server.process.pid)
                 print(f"| {name} | {status} | {after - before:.2f} | {wall:.2f} | {peak} |", flush=True)
 
