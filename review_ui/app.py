@@ -16,7 +16,10 @@ def show_pages() -> None:
     if role == "owner":
         from review_ui.views import owner
 
-        st.navigation({"": owner.pages(), "Your reviews": reviewer.pages()}, expanded=True).run()
+        own, reviewing = owner.pages(), reviewer.pages()
+        # Until the navigation has made the first page the default, each knows its own path.
+        st.session_state["pages"] = {page.url_path: page for page in own + reviewing}
+        st.navigation({"": own, "Your reviews": reviewing}, expanded=True).run()
     elif role == "reviewer":
         st.navigation(reviewer.pages(), position="top").run()
     else:

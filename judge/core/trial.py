@@ -9,6 +9,7 @@ from judge.core.calibration import Calibration
 from judge.core.estimate import Estimate
 from judge.core.plan import Budget, Plan
 from judge.core.rubric import Example, Rubric
+from judge.core.scale import Level
 
 
 class Candidate(Value):
@@ -71,6 +72,10 @@ class Change(Value):
     item_id: str
     content_hash: str
     criterion: str
+    human: Level
+    """The nearest level to the reviewers' mean, as `active` and `candidate` are to each side's calibrated score."""
+    active: Level
+    candidate: Level
 
 
 class Comparison(Value):

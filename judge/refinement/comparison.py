@@ -13,7 +13,7 @@ import numpy as np
 from judge.core.scale import Scale
 from judge.core.trial import Change, Comparison, Evidence
 from judge.stats.agreement import Codes, Floats
-from judge.stats.columns import codes, verdict
+from judge.stats.columns import codes, likeliest, verdict
 from judge.stats.correlation import Linearised, correlation
 
 MIN_ITEMS = 20
@@ -58,11 +58,19 @@ def compare(evidence: Sequence[Evidence], criterion: str, scale: Scale) -> Compa
     weights = np.array([entry.weight for entry in entries])
     sides = Sides(*(correlation(human, judge, weights, groups, every_group.max() + 1) for judge in judges))
     truth = _verdicts(scale, human)
-    before, after = (_verdicts(scale, _calibrated(human, judge, weights, groups)) == truth for judge in judges)
+    active, candidate = (_calibrated(human, judge, weights, groups) for judge in judges)
+    before, after = _verdicts(scale, active) == truth, _verdicts(scale, candidate) == truth
 
     def changes(positions: Codes) -> list[Change]:
         return [
-            Change(item_id=entries[at].item_id, content_hash=entries[at].content_hash, criterion=criterion)
+            Change(
+                item_id=entries[at].item_id,
+                content_hash=entries[at].content_hash,
+                criterion=criterion,
+                human=likeliest(scale, human[at].tolist()),
+                active=likeliest(scale, active[at].tolist()),
+                candidate=likeliest(scale, candidate[at].tolist()),
+            )
             for at in positions
         ]
 

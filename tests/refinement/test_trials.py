@@ -30,6 +30,7 @@ def test_a_better_candidate_is_recommended_with_the_items_it_fixes(rubric):
     assert trial.status == "recommended"
     assert 0 < trial.overall.gain.low < trial.overall.gain.value
     assert len(trial.fixed) > len(trial.broken)
+    assert all(each.active not in (each.human, each.candidate) for each in trial.fixed)
     assert Trial.model_validate_json(trial.model_dump_json()).model_dump() == trial.model_dump()
 
 

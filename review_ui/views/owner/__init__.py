@@ -39,13 +39,11 @@ _OF_A_RUBRIC: list[tuple[str, str, str, Callable[[Rubric], None]]] = [
 
 def pages() -> list[StreamlitPage]:
     st.set_page_config(initial_sidebar_state=_SIDEBAR_PIXELS)
-    shown = {
-        path: st.Page(partial(_of_a_rubric, title, show), title=title, icon=f":material/{icon}:", url_path=path)
+    shown = [
+        st.Page(partial(_of_a_rubric, title, show), title=title, icon=f":material/{icon}:", url_path=path)
         for path, title, icon, show in _OF_A_RUBRIC
-    }
-    shown["people"] = st.Page(_people, title="People and keys", icon=":material/group:", url_path="people")
-    st.session_state["owner_pages"] = shown
-    return list(shown.values())
+    ]
+    return [*shown, st.Page(_people, title="People and keys", icon=":material/group:", url_path="people")]
 
 
 def _of_a_rubric(title: str, show: Callable[[Rubric], None]) -> None:

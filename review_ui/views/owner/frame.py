@@ -41,7 +41,7 @@ def choose_rubric() -> Rubric | None:
 
 
 def link(url_path: str, text: str) -> None:
-    st.page_link(st.session_state["owner_pages"][url_path], label=text, icon=":material/arrow_forward:")
+    st.page_link(st.session_state["pages"][url_path], label=text, icon=":material/arrow_forward:")
 
 
 def empty_state(message: str, url_path: str | None = None, link_text: str = "") -> None:

@@ -111,7 +111,10 @@ def _next_steps(rubric: Rubric, report: Report) -> Iterator[tuple[str, str, str]
     still_open = {each.id for each in client().rounds(rubric.name) if not each.closed_at}
     if latest := next((each for each in reversed(report.rounds) if each.id in still_open), None):
         progress = f"Round {latest.name} has {latest.reviewed} of {latest.drawn} outputs reviewed."
-        yield f"{progress}{' Close it.' * (latest.reviewed == latest.drawn)}", "rounds", "Rounds"
+        if latest.reviewed < latest.drawn:
+            yield progress, "review", "Review"
+        else:
+            yield f"{progress} Close it.", "rounds", "Rounds"
     else:
         yield "No round is open. Draw a sample of new outputs for your reviewers.", "rounds", "Open a round"
     verdicts = [each.verdict.trust for each in criteria.values()]

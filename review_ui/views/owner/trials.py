@@ -95,9 +95,12 @@ def _show_changes(rubric: Rubric, trial: Trial) -> None:
     show_heading(f"{len(trial.fixed):,} fixed, {len(trial.broken):,} broken")
     st.caption(
         "Fixed: once calibrated, only the candidate gives the reviewers' verdict. Broken: only the version before it "
-        "does. An output is shown with its stored grade, not the trial's."
+        "does. Beside each output is its stored grade."
     )
     if changes:
         names = [f"{kind}: {change.item_id} ({change.criterion})" for kind, change in changes]
         at = st.selectbox("Read an output", range(len(names)), format_func=names.__getitem__, key=f"read-{trial.id}")
-        show_stored(rubric.name, changes[at][1].item_id, changes[at][1].content_hash)
+        _, change = changes[at]
+        answers = [answer(level) for level in (change.human, change.active, change.candidate)]
+        show_table(["Reviewers", "Before, calibrated", "Candidate, calibrated"], [answers])
+        show_stored(rubric.name, change.item_id, change.content_hash)
