@@ -27,7 +27,7 @@ class _Judge(click.Group):
             return super().invoke(context)
         except (click.ClickException, click.exceptions.Exit, click.Abort):
             raise
-        except Exception as error:
+        except (Exception, KeyboardInterrupt) as error:
             from judge.cli.terminal import fail
 
             fail(error)

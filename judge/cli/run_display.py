@@ -8,13 +8,12 @@ import click
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
-from judge.cli.terminal import CANNOT_TELL, note, printable
+from judge.cli.terminal import CANNOT_TELL, INTERRUPTED, note, printable
 from judge.client import Client
 from judge.core.cost import CostEstimate
 from judge.core.grade import Grade
 from judge.core.run import Run
 
-INTERRUPTED = 130
 _ERRORS_SHOWN = 3
 
 

@@ -13,7 +13,8 @@ from rich.text import Text
 
 from judge.core.errors import Refusal
 
-BAD_INPUT, CANNOT_TELL = 2, 3
+BAD_INPUT, CANNOT_TELL, INTERRUPTED = 2, 3, 130
+_ID = re.compile(r"[0-9a-f]{12,24}")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -32,15 +33,19 @@ def note(message: str) -> None:
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for title in header:
-        grid.add_column(Text(printable(title)), overflow="fold")
-    for row in rows:
-        grid.add_row(*(Text(printable(cell)) for cell in row))
+    cells = [[printable(cell) for cell in row] for row in rows]
+    for position, title in enumerate(header):
+        holds_ids = all(_ID.fullmatch(row[position]) for row in cells)  # They are copied, so they stay on one line.
+        grid.add_column(Text(printable(title)), overflow="fold", no_wrap=holds_ids)
+    for row in cells:
+        grid.add_row(*map(Text, row))
     Console(width=None if sys.stdout.isatty() else 200).print(grid)
 
 
-def fail(error: Exception) -> NoReturn:
+def fail(error: BaseException) -> NoReturn:
     """Turn a refusal into a message and an exit status. Anything else is a bug, and keeps its traceback."""
+    if isinstance(error, KeyboardInterrupt):  # click would exit with 1, which here means that a gate failed.
+        sys.exit(INTERRUPTED)
     if isinstance(error, Refusal):
         note(f"Error: {error}")
         sys.exit(BAD_INPUT if error.status < 500 else CANNOT_TELL)

@@ -10,6 +10,8 @@ from judge.files.source import bad_input
 
 _HEADER_WITHIN = 30
 MAX_COLUMNS = 16_384
+MAX_EMPTY_ROWS = 2**20
+"""A whole sheet of them, which Excel may well save."""
 Line = tuple[int, list[str]]
 Knows = Callable[[str], bool]
 """Whether a column's name means something to the reader."""
@@ -48,8 +50,12 @@ def find_header(top: Iterable[Line], knows: Knows) -> Header:
 
 def named_rows(name: str, lines: Iterable[Line], header_line: int) -> Iterator[Row]:
     header: list[str] = []
-    for number, cells in filled(lines):
-        if number == header_line:
+    empty = 0
+    for number, cells in lines:
+        if not any(map(str.strip, cells)):
+            if (empty := empty + 1) > MAX_EMPTY_ROWS:
+                raise TooLarge(f"{name}, line {number}: a table may have at most {MAX_EMPTY_ROWS:,} empty rows")
+        elif number == header_line:
             if len(cells) > MAX_COLUMNS:
                 raise TooLarge(f"{name}, line {number}: a table may have at most {MAX_COLUMNS:,} columns")
             header = cells

@@ -18,7 +18,7 @@ from judge.store.schema import needs_upgrade, upgrade
 T = TypeVar("T")
 _VALUES_PER_QUERY = 5000
 _SECONDS_FOR_THE_WRITE_LOCK = 180
-"""On SQLite. The largest import holds it for half a minute on an idle machine."""
+"""On SQLite. An erasure holds it while the whole file is rewritten."""
 
 
 class Database:

@@ -36,30 +36,34 @@ class Tally(NamedTuple):
     cost_usd: float | None
 
 
-def add(session: Session, graded: Sequence[tuple[int, Grade]], *, imported: bool = False) -> list[Grade]:
+def add(session: Session, graded: Sequence[tuple[int, Grade]]) -> list[Grade]:
     """Store each item's grade. One that only repeats what stands takes that grade's id and adds no row."""
-    _lock_items(session, {item for item, _ in graded})
+    lock_items(session, {item for item, _ in graded})
     standing = current(session, {item for item, _ in graded})
     rows, kept = [], []
     superseded: list[str] = []
     for item, grade in graded:
         peers = [other for other in standing.get(item, []) if other.grade.rubric_version == grade.rubric_version]
-        if repeated := next((other.grade for other in peers if _repeats(grade, other.grade)), None):
+        if repeated := next((other.grade for other in peers if repeats(grade, other.grade)), None):
             kept.append(grade.model_copy(update={"id": repeated.id, "created_at": repeated.created_at}))
             continue
         # A failure never displaces an answer.
-        stands = imported or not (grade.error and any(not other.grade.error for other in peers))
+        stands = not (grade.error and any(not other.grade.error for other in peers))
         if stands:
-            replaced = {other.grade.id for other in peers if _replaces(grade, imported, other)}
+            replaced = {other.grade.id for other in peers if replaces(grade, other)}
             superseded += replaced
             others = [other for other in standing.get(item, []) if other.grade.id not in replaced]
-            standing[item] = [*others, StoredGrade(0, item, imported, grade)]
-        rows.append(as_row(item, grade) | {"imported": imported, "superseded": not stands})
+            standing[item] = [*others, StoredGrade(0, item, False, grade)]
+        rows.append(as_row(item, grade) | {"imported": False, "superseded": not stands})
         kept.append(grade)
     insert(session, rows)
-    for some in chunks(superseded):
-        session.connection().execute(update(GradeRow).where(col(GradeRow.id).in_(some)).values(superseded=True))
+    supersede(session, superseded)
     return kept
+
+
+def supersede(session: Session, ids: Sequence[str]) -> None:
+    for some in chunks(ids):
+        session.connection().execute(update(GradeRow).where(col(GradeRow.id).in_(some)).values(superseded=True))
 
 
 def insert(session: Session, rows: Sequence[dict[str, Any]]) -> None:
@@ -123,7 +127,7 @@ def tallies(session: Session, rubric: str, version: str) -> list[Tally]:
     return [Tally(*row) for row in session.connection().execute(query.group_by(*kinds))]
 
 
-def _lock_items(session: Session, items: Collection[int]) -> None:
+def lock_items(session: Session, items: Collection[int]) -> None:
     """Otherwise two processes could each leave a standing grade for one item. SQLite has one writer anyway."""
     if session.connection().dialect.name != "sqlite":
         for some in chunks(sorted(items)):
@@ -135,13 +139,13 @@ def _stored(number: int, item: int, imported: bool, body: str) -> StoredGrade:
     return StoredGrade(number, item, imported, Grade.model_validate_json(body))
 
 
-def _repeats(new: Grade, old: Grade) -> bool:
+def repeats(new: Grade, old: Grade) -> bool:
     same_answer = (new.judge, new.criteria, new.checks, new.error) == (old.judge, old.criteria, old.checks, old.error)
     return same_answer and not new.attempts
 
 
-def _replaces(new: Grade, imported: bool, old: StoredGrade) -> bool:
-    return old.grade.error is not None or old.grade.judge == new.judge or (imported and old.imported)
+def replaces(new: Grade, old: StoredGrade) -> bool:
+    return old.grade.error is not None or old.grade.judge == new.judge
 
 
 def as_row(item: int, grade: Grade) -> dict[str, object]:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from sqlmodel import Session, col, select, update
+from sqlmodel import Session, col, select
 
 from judge.core.grade import Grade
 from judge.store import grades
@@ -25,16 +25,16 @@ class Draft(NamedTuple):
 
 def draft(grade: Grade, standing: Sequence[StoredGrade]) -> Draft:
     standing_ids = [each.grade.id for each in standing]
-    if any(grades._repeats(grade, each.grade) for each in standing):
+    if any(grades.repeats(grade, each.grade) for each in standing):
         return Draft(grade.content_hash, standing_ids, [], None)
-    replaced_ids = [each.grade.id for each in standing if grades._replaces(grade, True, each)]
+    replaced_ids = [each.grade.id for each in standing if each.imported or grades.replaces(grade, each)]
     row = grades.as_row(0, grade) | {"imported": True, "superseded": False}
     return Draft(grade.content_hash, standing_ids, replaced_ids, row)
 
 
 def lock_standing(session: Session, items: Sequence[int], version: str) -> dict[int, list[str]]:
     """The ids of each item's standing grades, oldest first. Nobody else can change them until the commit."""
-    grades._lock_items(session, items)
+    grades.lock_items(session, items)
     query = select(GradeRow.number, GradeRow.item, GradeRow.id).where(
         GradeRow.version == version, ~col(GradeRow.superseded)
     )
@@ -48,5 +48,4 @@ def lock_standing(session: Session, items: Sequence[int], version: str) -> dict[
 def store(session: Session, drafts: Mapping[int, Draft]) -> None:
     """Takes each item's draft by its number."""
     grades.insert(session, [each.row | {"item": item} for item, each in drafts.items() if each.row])
-    for some in chunks([grade_id for each in drafts.values() for grade_id in each.replaced_ids]):
-        session.connection().execute(update(GradeRow).where(col(GradeRow.id).in_(some)).values(superseded=True))
+    grades.supersede(session, [grade_id for each in drafts.values() for grade_id in each.replaced_ids])

@@ -7,6 +7,7 @@ import pytest
 import xlsxwriter
 
 from judge.core.errors import BadInput, TooLarge
+from judge.files.grid import MAX_EMPTY_ROWS
 from judge.files.items import read_items
 from judge.files.rubrics import parse_rubric
 from judge.files.source import ALWAYS_UNPACKED, MAX_ROW_CHARACTERS
@@ -40,6 +41,11 @@ def test_json_nesting_is_bounded(upload, depth):
 def test_a_row_has_a_greatest_length(upload, name, start):
     with pytest.raises(TooLarge, match="line 2: a row may have at most"):
         list(read_items(upload(start + "x" * (MAX_ROW_CHARACTERS + 1), name)))
+
+
+def test_empty_rows_are_not_read_without_end(upload):
+    with pytest.raises(TooLarge, match="empty rows"):
+        list(read_items(upload("output\n" + "\n" * (MAX_EMPTY_ROWS + 1))))
 
 
 def test_gzip_expansion_is_refused_before_any_row():
