@@ -32,7 +32,7 @@ def note(message: str) -> None:
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     cells = [[printable(cell) for cell in row] for row in rows]
     for position, title in enumerate(header):
         holds_ids = all(_ID.fullmatch(row[position]) for row in cells)  # They are copied, so they stay on one line.
