@@ -65,7 +65,7 @@ def throughput(folder: Path, count: int = 4000, concurrency: int = 32) -> None:
             measure("judge serve", client)
         os.environ.update(env)
         with local.Client(home=folder / "local", concurrency=concurrency) as client:
-            measure("no server", client)
+            measure("judge.local, with Python's default switch interval", client)
 
 
 def workers(folder: Path, count: int = 1280, concurrency: int = 8) -> None:

@@ -1,6 +1,7 @@
 """The `judge` command. Commands hold no logic, and import what is heavy only when they run."""
 
 import gc
+import sys
 from typing import Any
 
 import click
@@ -46,6 +47,8 @@ def main() -> None:
     """
     # At Python's default, imports and calls in flight keep setting off searches of the whole heap.
     gc.set_threshold(25_000)
+    # litellm prepares each call in a thread. Waiting the default 5 ms for their turn, calls bunch up and run late.
+    sys.setswitchinterval(0.001)
 
 
 for _area in (
