@@ -109,6 +109,9 @@ class Http:
                     ) from error
                 await asyncio.sleep(pause)
                 continue
+            if response.is_closed:
+                # Its stream points back at it, which would keep both bodies in memory until a garbage collection.
+                response.stream = httpx.ByteStream(b"")
             if response.is_success:
                 return response
             if pause is None or response.status_code not in (429, 502, 503, 504):

@@ -1,6 +1,7 @@
 """Retries and failures, against a scripted transport."""
 
 import io
+import weakref
 
 import httpx
 import pytest
@@ -90,3 +91,15 @@ def test_a_blocking_call_on_the_clients_own_loop_is_refused_rather_than_left_han
 
     with pytest.raises(RuntimeError, match="AsyncClient"):
         wait_for(misuse())
+
+
+def test_a_body_is_freed_without_waiting_for_a_garbage_collection():
+    sent = []
+
+    def answer(request):
+        sent.append(weakref.ref(request))
+        return httpx.Response(200, json={"rows": 0, "items": 0})
+
+    with Client("http://localhost", "key", transport=httpx.MockTransport(answer)) as client:
+        client.add_reviews("replies", [])
+    assert [request() for request in sent] == [None]
