@@ -93,7 +93,7 @@ def workers(folder: Path, count: int = 1280, concurrency: int = 8) -> None:
     print(f"two workers are {seconds[0] / seconds[1]:.2f} times as fast as one")
 
 
-def size(folder: Path, count: int = 5000) -> None:
+def size(folder: Path, count: int = 10_000) -> None:
     """With checks alone, so that no provider's pace hides how our own work grows."""
     (folder / "rubric.yaml").write_text("name: sized\nchecks:\n  - {type: contains, value: order}\n")
     for items in (count, 10 * count):
