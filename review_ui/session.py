@@ -1,5 +1,6 @@
 """Who is visiting. Every call goes to the API with the visitor's own key, so a revoked key stops at once."""
 
+import httpx
 import streamlit as st
 
 from judge.client import Client
@@ -26,6 +27,12 @@ def me() -> Key:
     return key
 
 
-@st.cache_resource(scope="session", on_release=Client.close, show_spinner=False)
+@st.cache_resource(scope="session", show_spinner=False)
 def _client(url: str, secret: str) -> Client:
-    return Client(url, secret)
+    return Client(url, secret, transport=_connections())
+
+
+@st.cache_resource(show_spinner=False)
+def _connections() -> httpx.AsyncHTTPTransport:
+    """Shared, and never closed: a tab can close while its last answer is still on its way to the API."""
+    return httpx.AsyncHTTPTransport()

@@ -1,6 +1,5 @@
 """The reviewer's pages in Chromium. The tests share one server, and each has a rubric and reviewers of its own."""
 
-import re
 
 import pytest
 
@@ -54,7 +53,7 @@ def test_the_whole_loop_from_the_printed_link_to_a_calibrated_grade(server, owne
     agreement = page.locator(".cj-figures > div", has_text="Agreement (kappa)")
     expect(agreement).to_contain_text("–")
 
-    page.get_by_role("link", name=re.compile("Review$")).click()
+    page.get_by_test_id("stMainBlockContainer").get_by_role("link", name="Review", exact=True).click()
     for _ in range(16):
         # This reviewer is one level harsher than the judge.
         press(page, str(int(next_item(page)[-2]) - 1))
