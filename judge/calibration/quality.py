@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from itertools import compress
 
 from judge.calibration.answers import Measured, Within, counts_in, measure_labels, measure_round
 from judge.core.estimate import Estimate
@@ -45,8 +46,9 @@ def overall_quality(
     ]
     opinions = [review for review in scores if not review.settles]
     if opinions and all(each.round_id in by_id and counts_in(each, by_id[each.round_id]) for each in opinions):
-        begun = _well_begun(rounds, criterion, labelled)
-        parts = [measure_round(rubric, criterion, round, labelled, within) for round in begun]
+        parts = [measure_round(rubric, criterion, round, labelled, within) for round in rounds]
+        begun = list(compress(parts, _well_begun(rounds, criterion, labelled)))
+        parts = begun if any(part.means for part in begun) else parts
         return _pooled_quality(scale, parts, population if within is None else 0)
 
     measured = measure_labels(rubric, criterion, labelled, frame, population, within)
@@ -59,14 +61,13 @@ def overall_quality(
     return _quality(scale, measured, "judge-corrected labels, score interval", limits)
 
 
-def _well_begun(rounds: Sequence[Round], criterion: str, labelled: Sequence[Observation]) -> Sequence[Round]:
+def _well_begun(rounds: Sequence[Round], criterion: str, labelled: Sequence[Observation]) -> list[bool]:
     """Otherwise each week's first review would speak for all of its outputs, and swing the pooled figure."""
-    reviewed = Counter(
-        round_id
-        for seen in labelled
-        for round_id in {review.round_id for review in seen.reviews if review.criterion == criterion}
-    )
-    return [round for round in rounds if reviewed[round.id] >= min(_ITEMS_TO_POOL, len(round.items) / 2)] or rounds
+    answered: Counter[str | None] = Counter()
+    for seen in labelled:
+        given = (each for each in seen.reviews if each.criterion == criterion and not each.settles)
+        answered.update({each.round_id for each in given if each.skipped in (None, "not_applicable")})
+    return [answered[round.id] >= min(_ITEMS_TO_POOL, len(round.items) / 2) for round in rounds]
 
 
 def _pooled_quality(scale: Scale, parts: Sequence[Measured], population: int) -> Quality:

@@ -204,6 +204,20 @@ def test_the_first_review_of_a_week_does_not_swing_the_pooled_figure():
     assert overall_quality(ORDINAL, "quality", [later], first, THAI, 200).mean.n == 1
 
 
+def test_skips_do_not_begin_a_round():
+    later = open_round(ORDINAL, THAI, round_id="later")
+    first, *others = answered(later, THAI)[:12]
+    answers = [*ANSWERS, first, *(skipped(seen, "cannot_judge") for seen in others)]
+    mean = overall_quality(ORDINAL, "quality", [ROUND, later], answers, FRAME + THAI, 600).mean
+    assert mean.value == pytest.approx(quality(ANSWERS).mean.value)
+
+
+def test_a_slice_that_only_the_newest_round_has_reviewed_has_a_figure():
+    later = open_round(ORDINAL, THAI, round_id="later")
+    answers = ANSWERS + answered(later, THAI)[:5]
+    assert overall_quality(ORDINAL, "quality", [ROUND, later], answers, FRAME + THAI, 600, is_thai).mean.n == 5
+
+
 def test_a_half_done_round_keeps_its_weight_in_a_slice():
     week = simulate(count=400, seed=1)
     later = open_round(ORDINAL, week, round_id="later")
