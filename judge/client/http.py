@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import quote
 
-from pydantic import TypeAdapter
+from pydantic import AnyHttpUrl, TypeAdapter, ValidationError
 from pydantic_core import PydanticSerializationError, to_json
 
 from judge.core.base import new_id
@@ -28,12 +28,21 @@ def path(*segments: str) -> str:
     return "/v1/" + "/".join(quote(segment, safe="").replace(".", "%2E") for segment in segments)
 
 
+def as_json(body: object) -> bytes:
+    try:
+        return to_json(body, exclude_none=False, by_alias=True)
+    except PydanticSerializationError as error:
+        raise BadInput(f"Only text and JSON values can be sent. {error}") from None
+
+
 class Http:
     def __init__(self, url: str, key: str | None, transport: httpx.AsyncBaseTransport | None) -> None:
         import httpx
 
-        if not url.startswith(("http://", "https://")):
-            raise BadInput("The server's address (JUDGE_URL) must start with http:// or https://.")
+        try:
+            url = str(AnyHttpUrl(url))
+        except ValidationError:
+            raise BadInput("The server's address (JUDGE_URL) must be a URL such as http://127.0.0.1:8000.") from None
         if key and not (key.strip().isascii() and key.strip().isprintable()):
             raise BadInput("The key (JUDGE_API_KEY) holds a character that no key has. Copy it again.")
         self.transport = transport
@@ -46,11 +55,7 @@ class Http:
         )
 
     async def call(self, method: str, url: str, answer: type[T], body: object = None, **query: object) -> T:
-        try:
-            content = None if body is None else to_json(body, exclude_none=False, by_alias=True)
-        except PydanticSerializationError as error:
-            raise BadInput(f"Only text and JSON values can be sent. {error}") from None
-        response = await self.send(method, url, content, query)
+        response = await self.send(method, url, None if body is None else as_json(body), query)
         if "json" not in response.headers.get("Content-Type", ""):
             raise Unavailable(f"The server answered {response.status_code} with no JSON. Check JUDGE_URL.")
         return _reader(answer).validate_json(response.content)  # type: ignore[arg-type, no-any-return]

@@ -3,11 +3,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any, Unpack
 
-from pydantic_core import to_json
-
 from judge.client.calls import Calls, call
 from judge.client.grades import OptionFields
-from judge.client.http import path
+from judge.client.http import as_json, path
 from judge.core.cost import CostEstimate
 from judge.core.errors import Conflict, Refusal
 from judge.core.grade import Grade
@@ -148,7 +146,7 @@ def _pieces(items: Items) -> Iterator[list[Mapping[str, Any]]]:
     size = 0
     for item in items:
         fields = item.model_dump(exclude_defaults=True) if isinstance(item, Item) else item
-        length = len(to_json(fields))
+        length = len(as_json(fields))
         if piece and (len(piece) == _PIECE_ITEMS or size + length > _PIECE_BYTES):
             yield piece
             piece, size = [], 0

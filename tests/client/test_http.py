@@ -80,9 +80,17 @@ def test_what_cannot_be_sent_is_refused_before_any_request(scripted):
     client, requests = scripted(ADDED)
     with pytest.raises(BadInput, match="text and JSON"):
         client.grade("replies", object())
+    with pytest.raises(BadInput, match="text and JSON"):
+        client.grade_many("replies", [{"output": object()}])
     with pytest.raises(BadInput, match="JUDGE_API_KEY"):
         Client("http://localhost", "“key”")
     assert not requests
+
+
+@pytest.mark.parametrize("url", ["localhost:8000", "http://", "http://localhost:8000x", "http://localhost:80000"])
+def test_a_malformed_address_is_refused(url):
+    with pytest.raises(BadInput, match="JUDGE_URL"):
+        Client(url)
 
 
 def test_a_blocking_call_on_the_clients_own_loop_is_refused_rather_than_left_hanging(scripted):
