@@ -30,7 +30,7 @@ class KeyOf(HTTPBearer):
     async def __call__(self, request: Request) -> Key:  # type: ignore[override]
         key: Key = request.scope["key"]
         if key.role not in self.roles:
-            raise Forbidden(f"This needs the key of {' or '.join(self.roles)}; yours is a {key.role}'s.")
+            raise Forbidden(f"This needs a key with the role {' or '.join(self.roles)}; yours has {key.role}.")
         return key
 
 

@@ -43,8 +43,9 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 
 def fail(error: BaseException) -> NoReturn:
-    """Turn a refusal into a message and an exit status. Anything else is a bug, and keeps its traceback."""
-    if isinstance(error, KeyboardInterrupt):  # click would exit with 1, which here means that a gate failed.
+    """Turn a refusal into a message and an exit status. Anything else is raised again: a bug keeps its traceback."""
+    cause = error.__context__ if isinstance(error, click.Abort) else error  # A question turns Ctrl+C into Abort.
+    if isinstance(cause, KeyboardInterrupt):  # click would exit with 1, which here means that a gate failed.
         sys.exit(INTERRUPTED)
     if isinstance(error, Refusal):
         note(f"Error: {error}")

@@ -1,10 +1,13 @@
+import io
 import subprocess
 
 import psycopg
 import pytest
+from click.testing import CliRunner
 from sqlmodel import SQLModel, select
 
 from judge import local
+from judge.cli import main
 from judge.core.errors import NotFound
 from judge.store import erasure
 from judge.store.database import Database
@@ -135,3 +138,11 @@ def test_an_unknown_id_is_refused_and_the_command_asks_first(client, run):
     grade = client.grade("replies", TEXT, item_id="private")
     assert run("erase", "private").exit_code == 1 and client.grade_detail(grade.id).item
     assert run("erase", "private", "--yes").exit_code == 0 and not client.grade_detail(grade.id).item
+
+
+def test_ctrl_c_at_a_question_is_not_taken_for_a_failed_gate():
+    class Keyboard(io.BytesIO):
+        def read1(self, _size=-1):
+            raise KeyboardInterrupt
+
+    assert CliRunner().invoke(main, ["erase", "private"], input=Keyboard()).exit_code == 130
