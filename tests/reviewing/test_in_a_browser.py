@@ -1,6 +1,5 @@
 """The reviewer's pages in Chromium. The tests share one server, and each has a rubric and reviewers of its own."""
 
-
 import pytest
 
 from judge.core.rubric import Rubric
