@@ -109,9 +109,9 @@ async def test_everyday_typography_is_read():
 
 async def test_the_end_of_a_long_text_reaches_the_model():
     filler = "We went there on a weekday. " * 160
-    grades = [await SMALL.grade(rubric_of(POSITIVE), Item(output=filler + ending)) for ending in (HAPPY, ANGRY)]
+    grades = [await BASE.grade(rubric_of(POSITIVE), Item(output=filler + ending)) for ending in (HAPPY, ANGRY)]
     assert grades[0].attempts[0].input_tokens > 1024
-    assert grades[0].criteria["it"].expected > grades[1].criteria["it"].expected
+    assert [grade.criteria["it"].score for grade in grades] == [True, False]
 
 
 async def test_guidance_and_examples_are_shown_where_they_fit():
