@@ -8,7 +8,7 @@ from openpyxl import load_workbook
 
 from judge.core.errors import Unauthorized
 from judge.files.sheet_layout import REVIEW, answer_heading
-from tests.support.browser import settle, sign_in
+from tests.support.browser import keep_still, settle, sign_in
 from tests.support.provider import Provider, scores
 from tests.support.server import ADMIN_KEY, Server
 from tests.support.workspace import JUDGE, RUBRIC
@@ -71,6 +71,7 @@ def choose(page, rubric, title):
 
 
 def press(page, name):
+    keep_still(page)
     page.get_by_role("button", name=name).filter(visible=True).first.click()
 
 

@@ -54,6 +54,16 @@ def settle(page):
     page.locator("[data-testid=stApp][data-test-script-state=notRunning]").wait_for()
 
 
+def keep_still(page):
+    """Wait for the script and the animations: a button that moves between mouse down and mouse up gets no click."""
+    settle(page)
+    page.evaluate(
+        """Promise.allSettled(document.getAnimations()
+            .filter(each => each.playState === "running" && isFinite(each.effect.getComputedTiming().endTime))
+            .map(each => each.finished))"""
+    )
+
+
 @pytest.fixture(scope="module")
 def browser():
     # Not for the whole session: Playwright keeps an event loop running in this thread, which async tests cannot share.
