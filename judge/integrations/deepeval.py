@@ -21,22 +21,23 @@ class RubricMetric(BaseMetric):  # type: ignore[no-untyped-call]
 
     def __init__(
         self,
-        rubric: AnyRubric,
+        against: AnyRubric,
         *,
         rubric_version: str | None = None,
         judge: str | None = None,
         calibrated: bool = False,
         producer: str | None = None,
     ) -> None:
-        # DeepEval copies a metric from the attributes that are named like these arguments.
-        self.rubric, self.rubric_version, self.judge = rubric, rubric_version, judge
+        # DeepEval copies a metric from the attributes that are named like these arguments. It reads one named
+        # `rubric` as GEval's, and fails on ours.
+        self.against, self.rubric_version, self.judge = against, rubric_version, judge
         self.calibrated, self.producer = calibrated, producer
         self.threshold, self.include_reason = 1.0, True
         self.grade: Grade | None = None
 
     @property
     def __name__(self) -> str:
-        return self.rubric.name if isinstance(self.rubric, Rubric) else Path(self.rubric).name
+        return self.against.name if isinstance(self.against, Rubric) else Path(self.against).name
 
     def measure(self, test_case: LLMTestCase, *args: Any, **kwargs: Any) -> float | None:  # type: ignore[override]
         """None where there is no verdict. `error` then says why."""
@@ -49,7 +50,7 @@ class RubricMetric(BaseMetric):  # type: ignore[no-untyped-call]
         self.score = self.success = self.reason = self.error = self.grade = None  # Left from the case before.
         retrieved = [each if isinstance(each, str) else each.context for each in case.retrieval_context or ()]
         return grade_output(
-            self.rubric,
+            self.against,
             case.actual_output,
             input=case.input,
             context=retrieved or case.context or None,
