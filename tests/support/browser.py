@@ -57,11 +57,12 @@ def settle(page):
 def keep_still(page):
     """Wait for the script and the animations: a button that moves between mouse down and mouse up gets no click."""
     settle(page)
-    page.evaluate(
-        """Promise.allSettled(document.getAnimations()
-            .filter(each => each.playState === "running" && isFinite(each.effect.getComputedTiming().endTime))
-            .map(each => each.finished))"""
+    # By the clock, since the `finished` promise of an element that Streamlit removes may never settle.
+    remaining_ms = page.evaluate(
+        """Math.max(0, ...document.getAnimations()
+            .map(each => each.effect.getComputedTiming().endTime - each.currentTime).filter(isFinite))"""
     )
+    page.wait_for_timeout(remaining_ms)
 
 
 @pytest.fixture(scope="module")
