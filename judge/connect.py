@@ -3,19 +3,16 @@
 import os
 
 from judge.client import AsyncClient, Client
+lazy from judge import local
 
 
 def connect() -> Client:
     if os.environ.get("JUDGE_URL"):
         return Client()
-    from judge import local
-
     return local.Client()
 
 
 def connect_async() -> AsyncClient:
     if os.environ.get("JUDGE_URL"):
         return AsyncClient()
-    from judge import local
-
     return local.AsyncClient()

@@ -1,4 +1,7 @@
-"""The `judge` fixture, and suite files as tests. Every pytest run loads this, so it imports the rest on use."""
+"""The `judge` fixture, and suite files as tests.
+
+Every pytest run loads this and reads each of its names, which would set off `lazy` imports. So functions import.
+"""
 
 from __future__ import annotations
 

@@ -9,13 +9,12 @@ from review_ui import session
 from review_ui.views import reviewer
 from review_ui.widgets.notice import show_notice
 from review_ui.widgets.text import refusals_shown
+lazy from review_ui.views import owner
 
 
 def show_pages() -> None:
     role = session.identify().role
     if role == "owner":
-        from review_ui.views import owner
-
         own, reviewing = owner.pages(), reviewer.pages()
         # Until the navigation has made the first page the default, each knows its own path.
         st.session_state["pages"] = {page.url_path: page for page in own + reviewing}

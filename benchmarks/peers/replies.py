@@ -46,7 +46,7 @@ def with_every_token(content: str, model: str) -> bytes:
     tokens = []
     for text in re.findall(r"\d| ?[a-zA-Z]+|[^\w ]+| ", content):
         others = [str(int(text) - step) for step in range(1, 5)] if text.isdigit() else [" the", " a", " is", " it"]
-        alternatives = list(map(entry, [text, *others], CHANCES))
+        alternatives = list(map(entry, [text, *others], CHANCES, strict=True))
         tokens.append(alternatives[0] | {"top_logprobs": alternatives})
     message = {"role": "assistant", "content": content}
     choice = {"index": 0, "finish_reason": "stop", "message": message, "logprobs": {"content": tokens}}

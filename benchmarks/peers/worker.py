@@ -5,9 +5,7 @@ import json
 import os
 import sys
 from collections.abc import Awaitable, Callable
-from typing import NamedTuple, TypeVar
-
-T = TypeVar("T")
+from typing import NamedTuple
 
 
 class Job(NamedTuple):
@@ -25,7 +23,7 @@ def serve(grade: Callable[[Job], int]) -> None:
         print(grade(Job(**json.loads(line))), file=answers, flush=True)
 
 
-async def count_passes(passes: Callable[[T], Awaitable[bool]], items: list[T], concurrency: int) -> int:
+async def count_passes[T](passes: Callable[[T], Awaitable[bool]], items: list[T], concurrency: int) -> int:
     waiting = iter(items)
 
     async def lane() -> int:

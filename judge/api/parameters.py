@@ -48,7 +48,7 @@ Limit = Annotated[int, Query(ge=1, le=MAX_PAGE)]
 Cursor = Annotated[int | None, Query(ge=0, lt=2**63, description="The `next_cursor` of the page before.")]
 
 
-def page_of(everything: list[T], cursor: int | None, limit: int) -> Page[T]:
+def page_of[Entry](everything: list[Entry], cursor: int | None, limit: int) -> Page[Entry]:
     """For lists that stay short enough to read whole."""
     end = (cursor or 0) + limit
     return Page(data=everything[cursor or 0 : end], next_cursor=str(end) if end < len(everything) else None)

@@ -30,7 +30,7 @@ class Readings:
     rounds: Codes
     groups: Codes
 
-    def since(self, start: int) -> "Readings":
+    def since(self, start: int) -> Readings:
         kept = self.rounds >= start
         return Readings(self.judge[kept], self.human[kept], self.weights[kept], self.rounds[kept], self.groups[kept])
 

@@ -31,7 +31,7 @@ class Frame:
     producers: Codes
     traits: NDArray[np.bool_]
 
-    def take(self, rows: Codes) -> "Frame":
+    def take(self, rows: Codes) -> Frame:
         arrays = {name: array[rows] for name, array in vars(self).items() if name != "columns"}
         return replace(self, **arrays)
 

@@ -7,6 +7,7 @@ from judge.checks.script import fold, words
 from judge.checks.subject import Subject, readable
 from judge.core.check import Resembles
 from judge.core.errors import Refusal
+lazy from judge.embedded.embedder import cosine_similarity
 
 MAX_WORDS = 20_000
 
@@ -23,8 +24,6 @@ def rouge_l(check: Resembles, subject: Subject) -> str:
 
 
 def similarity(check: Resembles, subject: Subject) -> str:
-    from judge.embedded.embedder import cosine_similarity
-
     expected, found = _expected_text(check, subject), subject.text
     require(bool(found.strip()), "The output is empty.")
     try:

@@ -90,7 +90,7 @@ class _Schema:
         try:
             for step in steps:
                 target = target[int(step) if isinstance(target, list) else step.replace("~1", "/").replace("~0", "~")]
-        except (LookupError, TypeError, ValueError):
+        except LookupError, TypeError, ValueError:
             raise BadInput(f"the $ref {node['$ref']:.100} points to nothing") from None
         return [target]
 

@@ -20,17 +20,16 @@ from judge.cli import (
     serve,
     suites,
 )
+lazy from judge.cli.terminal import fail
 
 
 class _Judge(click.Group):
     def invoke(self, context: click.Context) -> Any:
         try:
             return super().invoke(context)
-        except (click.ClickException, click.exceptions.Exit):
+        except click.ClickException, click.exceptions.Exit:
             raise
         except (Exception, KeyboardInterrupt) as error:
-            from judge.cli.terminal import fail
-
             fail(error)
 
 

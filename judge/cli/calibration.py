@@ -1,16 +1,15 @@
-from __future__ import annotations
-
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from judge.cli.options import NEW_FILE, json_option, open_client, read_rubric, rubric_option
-
-if TYPE_CHECKING:
-    from judge.core.calibration import Calibration
-    from judge.core.report import Report
+lazy from judge.cli.terminal import note, say, table
+lazy from judge.core.calibration import Calibration
+lazy from judge.core.glossary import format_estimate
+lazy from judge.core.report import Report, kappa_gate
+lazy from judge.reports.html import render_html
+lazy from judge.reports.markdown import render_markdown
 
 _judge_option = click.option("--judge", help="By default, the one with most grades.")
 
@@ -33,8 +32,6 @@ def fit(rubric: str, judge: str | None) -> None:
 @rubric_option
 def list_calibrations(rubric: str) -> None:
     """Every fit, newest first."""
-    from judge.cli.terminal import table
-
     client = open_client()
     fits = client.calibrations(read_rubric(client, rubric).name)
     rows = ([f.id, f"{f.created_at:%Y-%m-%d}", f.rubric_version, f.judge, "active" * f.active, f.reason] for f in fits)
@@ -71,9 +68,6 @@ def report(
     rubric: str, round_name: str | None, judge: str | None, output: Path | None, min_kappa: float | None, as_json: bool
 ) -> None:
     """Can the judge be trusted, and how good are the outputs?"""
-    from judge.cli.terminal import note, say
-    from judge.core.report import kappa_gate
-
     if output and output.suffix.lower() not in (".html", ".md", ".json"):
         raise click.BadParameter("the name must end in .html, .md or .json", param_hint="--output")
     client = open_client()
@@ -92,15 +86,10 @@ def report(
 
 
 def print_fit(fitted: Calibration) -> None:
-    from judge.cli.terminal import say
-
     say(f"Calibration {fitted.id} is {'active' if fitted.active else 'not active'}. {fitted.reason}")
 
 
 def print_report(found: Report) -> None:
-    from judge.cli.terminal import say, table
-    from judge.core.glossary import format_estimate
-
     say(f"{found.rubric} {found.rubric_version}, judged by {found.judge or 'no judge yet'}. {found.basis}")
     say(f"{found.totals.grades:,} grades, of which {found.totals.errors:,} could not be scored.\n")
     figures = {
@@ -114,9 +103,6 @@ def print_report(found: Report) -> None:
 
 
 def _render(found: Report, suffix: str) -> str:
-    from judge.reports.html import render_html
-    from judge.reports.markdown import render_markdown
-
     if suffix == ".json":
         return found.model_dump_json(indent=2)
     return render_html(found) if suffix == ".html" else render_markdown(found)

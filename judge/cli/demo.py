@@ -1,16 +1,19 @@
-from __future__ import annotations
-
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from judge.cli.calibration import print_fit, print_report
 from judge.cli.serve import announce, port_option
-
-if TYPE_CHECKING:
-    from judge.client import Client
+lazy from judge import local
+lazy from judge.cli.terminal import note, say
+lazy from judge.client import Client
+lazy from judge.core.errors import Unavailable
+lazy from judge.files.items import read_items
+lazy from judge.files.labels import read_reviews
+lazy from judge.grading.embedded import STARTER_NOTICE
+lazy from judge.server import run
+lazy from judge.settings import EMBEDDED_JUDGE, load_settings
 
 RUBRIC = "support-reply"
 SAMPLES = Path(__file__).parents[1] / "demo"
@@ -24,11 +27,6 @@ def demo(port: int) -> None:
     It grades them, calibrates, and opens a round for you to review.
     Its data is kept apart from yours: in .judge-demo, or in JUDGE_HOME/demo.
     """
-    from judge import local
-    from judge.cli.terminal import note, say
-    from judge.grading.embedded import STARTER_NOTICE
-    from judge.settings import EMBEDDED_JUDGE, load_settings
-
     own = load_settings()
     home = own.home / "demo" if "home" in own.model_fields_set else Path(".judge-demo")
     apart = {"home": home, "database_url": None, "webhook_url": None, "public_url": None}
@@ -40,16 +38,10 @@ def demo(port: int) -> None:
         drawn = client.open_round(RUBRIC, name="demo")
     say(f"\nA round of {len(drawn.items)} replies is waiting: open the link below and choose Review. Ctrl+C stops.")
 
-    from judge.server import run
-
     run.serve(load_settings(**apart), "127.0.0.1", port, _announce_and_open)
 
 
 def _grade_samples(client: Client) -> None:
-    from judge.cli.terminal import say
-    from judge.core.errors import Unavailable
-    from judge.files.items import read_items
-
     say("Grading sample replies. Each gets a verdict, for which every criterion must pass, and a score from 0 to 1.")
     for item in read_items(SAMPLES / "items.jsonl"):
         grade = client.grade(RUBRIC, item)
@@ -60,9 +52,6 @@ def _grade_samples(client: Client) -> None:
 
 
 def _calibrate(client: Client) -> None:
-    from judge.cli.terminal import say
-    from judge.files.labels import read_reviews
-
     say("\nCalibrating on sample labels. They are model-labelled: no person wrote them.")
     if not client.reviews(RUBRIC):
         client.add_reviews(RUBRIC, read_reviews(SAMPLES / "labels.csv", client.rubric(RUBRIC)))

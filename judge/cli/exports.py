@@ -1,16 +1,11 @@
-from __future__ import annotations
-
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
 
 import click
 
 from judge.cli.options import NEW_FILE, open_client, read_rubric, rubric_option
-
-if TYPE_CHECKING:
-    from judge.core.export import Exported, ExportFormat
+lazy from judge.core.export import Exported, ExportFormat
 
 _BY_SUFFIX: dict[str, ExportFormat] = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl"}
 

@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from judge.cli.options import FILE, mapping_option, open_client, read_rubric, rubric_option, use_rubric
+lazy from judge.files.labels import read_reviews, read_scores
 
 _skip_option = click.option("--skip-other-criteria", is_flag=True, help="Pass over criteria that the rubric lacks.")
 
@@ -20,8 +21,6 @@ def import_() -> None:
 @_skip_option
 def scores(file: Path, rubric: str, judge: str | None, mapping: dict[str, str], skip_other_criteria: bool) -> None:
     """Import a judge's scores, all or nothing."""
-    from judge.files.labels import read_scores
-
     client = open_client()
     rows = read_scores(file, read_rubric(client, rubric), mapping, judge, skip_other_criteria=skip_other_criteria)
     added = client.import_scores(use_rubric(client, rubric).name, rows)
@@ -36,8 +35,6 @@ def scores(file: Path, rubric: str, judge: str | None, mapping: dict[str, str], 
 @_skip_option
 def reviews(file: Path, rubric: str, reviewer: str | None, mapping: dict[str, str], skip_other_criteria: bool) -> None:
     """Import people's labels for items that are already graded, all or nothing."""
-    from judge.files.labels import read_reviews
-
     client = open_client()
     rows = read_reviews(file, read_rubric(client, rubric), mapping, reviewer, skip_other_criteria=skip_other_criteria)
     added = client.add_reviews(use_rubric(client, rubric).name, rows)

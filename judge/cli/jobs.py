@@ -1,22 +1,19 @@
 """Running a job from the terminal: its cost first, then its progress, then what it found."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
 import click
+lazy from rich.console import Console
 
 from judge.cli.options import json_option, open_client, read_rubric, rubric_option
-
-if TYPE_CHECKING:
-    from judge.core.job import Findings, Job, JobKind
-
-Command = TypeVar("Command", bound=Callable[..., None])
+lazy from judge.cli.terminal import note, say, table
+lazy from judge.core.glossary import format_estimate
+lazy from judge.core.job import Findings, Job, JobKind
 
 
-def job_options(command: Command) -> Command:
+def job_options[Command: Callable[..., None]](command: Command) -> Command:
     """The options that `run_job` takes."""
     options = (
         json_option,
@@ -31,10 +28,6 @@ def job_options(command: Command) -> Command:
 
 
 def run_job(kind: JobKind, rubric: str, dry_run: bool, yes: bool, as_json: bool, **fields: Any) -> None:
-    from rich.console import Console
-
-    from judge.cli.terminal import note, say
-
     client = open_client()
     named = read_rubric(client, rubric)
     name = named.name
@@ -68,8 +61,6 @@ def run_job(kind: JobKind, rubric: str, dry_run: bool, yes: bool, as_json: bool,
 @rubric_option
 def list_jobs(job_id: str | None, rubric: str) -> None:
     """List proposals, audits and the like, or wait for one and show what it found."""
-    from judge.cli.terminal import table
-
     client = open_client()
     name = read_rubric(client, rubric).name
     if not job_id:
@@ -80,9 +71,6 @@ def list_jobs(job_id: str | None, rubric: str) -> None:
 
 
 def _print_findings(findings: Findings) -> None:
-    from judge.cli.terminal import say, table
-    from judge.core.glossary import format_estimate
-
     if findings.ranking:
         rows = (
             [

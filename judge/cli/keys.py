@@ -1,13 +1,8 @@
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import click
 
 from judge.cli.options import open_client
-
-if TYPE_CHECKING:
-    from judge.core.key import Role
+lazy from judge.cli.terminal import say, table
+lazy from judge.core.key import Role
 
 
 @click.group()
@@ -29,8 +24,6 @@ def add(name: str, role: Role, tags: tuple[str, ...], languages: tuple[str, ...]
 @key.command("list")
 def list_keys() -> None:
     """Keys and their ids."""
-    from judge.cli.terminal import table
-
     rows = ([each.id, each.name, each.role, "revoked" * bool(each.revoked_at)] for each in open_client().list_keys())
     table(["id", "name", "role", ""], rows)
 
@@ -39,16 +32,12 @@ def list_keys() -> None:
 @click.argument("key_id", metavar="ID")
 def revoke(key_id: str) -> None:
     """Revoke a key at once."""
-    from judge.cli.terminal import say
-
     say(f"The key of {open_client().revoke_key(key_id).name} is revoked.")
 
 
 @click.command()
 def changes() -> None:
     """Who changed a rubric, calibration or key."""
-    from judge.cli.terminal import table
-
     rows = ([f"{c.created_at:%Y-%m-%d %H:%M}", c.actor, c.action, c.subject] for c in open_client().changes())
     table(["when (UTC)", "who", "what", ""], rows)
 

@@ -2,20 +2,20 @@
 
 import sys
 from pathlib import Path
+lazy import asyncio
 
 import click
 
 from judge.cli.options import FILE, NEW_FILE, open_client
+lazy from judge.cli.terminal import BAD_INPUT, note, say
+lazy from judge.service import backup as backups
+lazy from judge.service.doctor import examine
+lazy from judge.settings import load_settings
 
 
 @click.command()
 def doctor() -> None:
     """Try the settings, the database and one call to each judge. Exits with 1 if any fails."""
-    import asyncio
-
-    from judge.cli.terminal import say
-    from judge.service.doctor import examine
-    from judge.settings import load_settings
 
     async def states() -> list[str]:
         found: list[str] = []
@@ -31,30 +31,21 @@ def doctor() -> None:
 @click.argument("file", type=NEW_FILE)
 def backup(file: Path) -> None:
     """Copy the database to a new file, while the server keeps working."""
-    from judge.service.backup import back_up
-    from judge.settings import load_settings
-
-    _tell(f"Backed up to {file}", back_up(load_settings(), file))
+    _tell(f"Backed up to {file}", backups.back_up(load_settings(), file))
 
 
 @click.command()
 @click.argument("file", type=FILE)
 def restore(file: Path) -> None:
     """Fill an empty database from a backup."""
-    from judge.service import backup
-    from judge.settings import load_settings
-
-    _tell("Restored", backup.restore(load_settings(), file))
+    _tell("Restored", backups.restore(load_settings(), file))
 
 
 @click.command()
 @click.argument("url")
 def move(url: str) -> None:
     """Copy the database to an empty one at URL, such as postgresql://judge@db/judge."""
-    from judge.service import backup
-    from judge.settings import load_settings
-
-    _tell("Copied", backup.move(load_settings(), url))
+    _tell("Copied", backups.move(load_settings(), url))
     click.echo("Now set JUDGE_DATABASE_URL to it. The old database is unchanged: delete it once you are satisfied.")
 
 
@@ -64,8 +55,6 @@ def move(url: str) -> None:
 @click.confirmation_option(prompt="Erase the text of these items for good?")
 def erase(item_ids: tuple[str, ...], rubric: str | None) -> None:
     """Erase items' text everywhere, with reasons and critiques. Scores stay."""
-    from judge.cli.terminal import BAD_INPUT, note, say
-
     erased = open_client().erase_items(item_ids, rubric=rubric)
     say(f"Items erased: {erased.items:,}. Earlier backups and exports still hold their text.")
     for version in erased.still_quoted_by:

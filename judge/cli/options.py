@@ -1,15 +1,13 @@
 """Options that several commands share, and what they turn into."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-if TYPE_CHECKING:
-    from judge.client import Client
-    from judge.core.rubric import Rubric
+lazy from judge.client import Client
+lazy from judge.connect import connect
+lazy from judge.core.rubric import Rubric
+lazy from judge.files import rubrics
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 NEW_FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
@@ -32,8 +30,6 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON o
 
 def open_client() -> Client:
     """Closed when the command ends."""
-    from judge.connect import connect
-
     return click.get_current_context().with_resource(connect())
 
 
@@ -43,8 +39,6 @@ def is_rubric_file(name_or_path: str) -> bool:
 
 def read_rubric(client: Client, name_or_path: str) -> Rubric:
     """Changes nothing. Call `use_rubric` once the rest of the input has been found good."""
-    from judge.files import rubrics
-
     return rubrics.read_rubric(Path(name_or_path)) if is_rubric_file(name_or_path) else client.rubric(name_or_path)
 
 

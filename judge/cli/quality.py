@@ -5,6 +5,8 @@ from typing import Any, Literal
 import click
 
 from judge.cli.options import json_option, open_client, read_rubric, rubric_option
+lazy from judge.cli.terminal import say, table
+lazy from judge.core.glossary import format_estimate
 
 
 @click.command()
@@ -18,9 +20,6 @@ def difference(
     first: str, second: str, rubric: str, by: Literal["model", "tag"], round_name: str | None, as_json: bool
 ) -> None:
     """How much better would reviewers find one model's or prompt's outputs than another's?"""
-    from judge.cli.terminal import say, table
-    from judge.core.glossary import format_estimate
-
     client = open_client()
     found = client.compare_quality(read_rubric(client, rubric).name, first, second, by=by, round=round_name)
     if as_json:
@@ -46,9 +45,6 @@ def difference(
 @json_option
 def reviews_needed(rubric: str, margin: float, of_mean: bool, as_json: bool) -> None:
     """How many more reviews would it take to know the pass rate to within a margin?"""
-    from judge.cli.terminal import table
-    from judge.core.glossary import format_estimate
-
     client = open_client()
     found = client.reviews_needed(read_rubric(client, rubric).name, margin, figure="mean" if of_mean else "pass_rate")
     if as_json:

@@ -7,6 +7,7 @@ from judge.cli import quality
 from judge.cli.jobs import job_options, list_jobs, run_job
 from judge.cli.options import open_client, read_rubric, rubric_option
 from judge.cli.trials import trial
+lazy from judge.cli.terminal import CANNOT_TELL, note, say, table
 
 
 @click.command()
@@ -48,8 +49,6 @@ def recalibrate(**options: Any) -> None:
 @click.command()
 def weekly() -> None:
     """Close and open the rounds that are due. A server does this by itself."""
-    from judge.cli.terminal import CANNOT_TELL, note, say
-
     ran = open_client().run_weekly_cycle()
     for job in ran:
         if job.findings:
@@ -65,8 +64,6 @@ def weekly() -> None:
 @rubric_option
 def announcements(rubric: str) -> None:
     """What the weekly cycle and drift checks did, newest first."""
-    from judge.cli.terminal import table
-
     client = open_client()
     found = client.announcements(read_rubric(client, rubric).name)
     table(["when (UTC)", ""], ([f"{each.created_at:%Y-%m-%d %H:%M}", each.text] for each in found))

@@ -4,6 +4,7 @@ from pathlib import Path
 import click
 
 from judge.cli.options import FILE, NEW_FILE, json_option, open_client, read_rubric, rubric_option, use_rubric
+lazy from judge.cli.terminal import say, table
 
 
 @click.group("round")
@@ -29,8 +30,6 @@ def open_round(
     as_json: bool,
 ) -> None:
     """Draw a round from the items that no earlier round had."""
-    from judge.cli.terminal import say
-
     client = open_client()
     drawn = client.open_round(
         use_rubric(client, rubric).name, name=name, size=size, seed=seed, since=since, until=until
@@ -46,8 +45,6 @@ def open_round(
 @rubric_option
 def list_rounds(rubric: str) -> None:
     """Oldest first."""
-    from judge.cli.terminal import table
-
     client = open_client()
     rounds = client.rounds(read_rubric(client, rubric).name)
     rows = ([r.name, r.id, len(r.items), r.population, "closed" if r.closed_at else "open"] for r in rounds)
@@ -59,8 +56,6 @@ def list_rounds(rubric: str) -> None:
 @rubric_option
 def close(name: str, rubric: str) -> None:
     """Freeze a round's figures."""
-    from judge.cli.terminal import say
-
     client = open_client()
     say(f"Round {client.close_round(read_rubric(client, rubric).name, name).name} is closed.")
 
@@ -71,8 +66,6 @@ def close(name: str, rubric: str) -> None:
 @json_option
 def progress(name: str, rubric: str, as_json: bool) -> None:
     """Who has answered how much, and how long it takes."""
-    from judge.cli.terminal import say, table
-
     client = open_client()
     found = client.round_progress(read_rubric(client, rubric).name, name)
     if as_json:
@@ -91,8 +84,6 @@ def progress(name: str, rubric: str, as_json: bool) -> None:
 @rubric_option
 def sheet(name: str, file: Path, rubric: str) -> None:
     """Write a round to FILE as a blind spreadsheet (xlsx)."""
-    from judge.cli.terminal import say
-
     if file.suffix.lower() != ".xlsx":
         raise click.BadParameter("the name must end in .xlsx", param_hint="FILE")
     if file.exists():
@@ -108,8 +99,6 @@ def sheet(name: str, file: Path, rubric: str) -> None:
 @click.option("--reviewer", help="Outranks the name written in the sheet.")
 def return_sheet(file: Path, rubric: str, reviewer: str | None) -> None:
     """Take in the answers of a filled spreadsheet."""
-    from judge.cli.terminal import say
-
     client = open_client()
     back = client.return_sheet(
         read_rubric(client, rubric).name, file.read_bytes(), file_name=file.name, reviewer=reviewer

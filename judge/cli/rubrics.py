@@ -3,6 +3,8 @@ from pathlib import Path
 import click
 
 from judge.cli.options import FILE, open_client, rubric_option, use_rubric
+lazy from judge.cli.terminal import table
+lazy from judge.files.rubrics import read_rubric, rubric_yaml, starters
 
 
 @click.group()
@@ -13,9 +15,6 @@ def rubric() -> None:
 @rubric.command("list")
 def list_rubrics() -> None:
     """Stored rubrics, and the starters."""
-    from judge.cli.terminal import table
-    from judge.files.rubrics import starters
-
     stored = {each.name: (each.version, each.rubric) for each in open_client().rubrics()}
     known = {name: ("starter", each) for name, each in starters().items()} | stored
     table(
@@ -29,8 +28,6 @@ def list_rubrics() -> None:
 @click.option("--version", help="By default, the active one.")
 def show(name: str, version: str | None) -> None:
     """Print a rubric as YAML. Redirect a starter to a file to make it your own."""
-    from judge.files.rubrics import rubric_yaml
-
     click.echo(rubric_yaml(open_client().rubric(name, version)), nl=False)
 
 
@@ -38,8 +35,6 @@ def show(name: str, version: str | None) -> None:
 @click.argument("file", type=FILE)
 def put(file: Path) -> None:
     """Check a YAML file and make it the active version."""
-    from judge.files.rubrics import read_rubric
-
     stored = open_client().put_rubric(read_rubric(file))
     click.echo(f"{stored.name} is at version {stored.version}.")
 
@@ -48,8 +43,6 @@ def put(file: Path) -> None:
 @click.argument("name")
 def versions(name: str) -> None:
     """Every version, newest first."""
-    from judge.cli.terminal import table
-
     rows = ([v.version, f"{v.created_at:%Y-%m-%d %H:%M}", "active" * v.active] for v in open_client().versions(name))
     table(["version", "created (UTC)", ""], rows)
 

@@ -13,6 +13,7 @@ from judge.client import Client
 from judge.core.cost import CostEstimate
 from judge.core.grade import Grade
 from judge.core.run import Run
+lazy from judge.grading.embedded import STARTER_NOTICE
 
 _ERRORS_SHOWN = 3
 
@@ -37,7 +38,7 @@ def watch(client: Client, run_id: str, start: Callable[[], Run], *, as_json: boo
         start()
         with bar:
             run = client.follow_run(run_id, show)
-    except (KeyboardInterrupt, BrokenPipeError):
+    except KeyboardInterrupt, BrokenPipeError:
         client.cancel_run(run_id)
         note(f"Stopped. The grades so far are kept; go on with: judge run resume {run_id}")
         sys.exit(INTERRUPTED)
@@ -98,8 +99,6 @@ class _Summary:
         elif run.errors:
             lines.append(f"Try the errors again with: judge run resume {run.id} --retry-errors")
         if any("embedded/" in judge for judge in self._judges):
-            from judge.grading.embedded import STARTER_NOTICE
-
             lines.append(STARTER_NOTICE)
         return lines
 

@@ -1,9 +1,18 @@
 import tempfile
 from pathlib import Path
+lazy import asyncio
 
 import click
+lazy from pydantic_core import from_json
 
 from judge.cli.options import FILE, json_option, mapping_option, open_client, read_rubric, rubric_option, use_rubric
+lazy from judge.cli.run_display import describe_cost, describe_estimate, watch
+lazy from judge.cli.terminal import note, say, table
+lazy from judge.core.errors import BadInput
+lazy from judge.files.items import ignored_columns, read_items
+lazy from judge.server.logs import configure_logs
+lazy from judge.service.working import work_until_stopped
+lazy from judge.settings import load_settings
 
 _judge_option = click.option("--judge", metavar="MODEL", help="Use this one of the configured models.")
 _cap_option = click.option(
@@ -33,13 +42,6 @@ def grade(
     With --json, one grade a line, in file order. Nothing is paid for twice, so after an interruption or errors the
     same command grades only the rest. Exit status 3 means that it stopped early, or that most items were errors.
     """
-    from pydantic_core import from_json
-
-    from judge.cli.run_display import describe_estimate, watch
-    from judge.cli.terminal import note, say
-    from judge.core.errors import BadInput
-    from judge.files.items import ignored_columns, read_items
-
     client = open_client()
     wanted = read_rubric(client, rubric)
     # The whole file is checked before any of it is stored, and need not fit in memory.
@@ -71,8 +73,6 @@ def grade(
 @json_option
 def regrade(rubric: str, judge: str | None, max_usd: float | None, as_json: bool) -> None:
     """Grade the labelled items again, after a change of rubric or judge."""
-    from judge.cli.run_display import watch
-
     client = open_client()
     run = client.regrade(use_rubric(client, rubric).name, judge=judge, max_usd=max_usd)
     watch(client, run.id, lambda: run, as_json=as_json)
@@ -86,9 +86,6 @@ def run_() -> None:
 @run_.command("list")
 def list_runs() -> None:
     """The latest runs, newest first."""
-    from judge.cli.run_display import describe_cost
-    from judge.cli.terminal import table
-
     rows = (
         [
             run.id,
@@ -120,8 +117,6 @@ def cancel(run_id: str) -> None:
 @json_option
 def resume(run_id: str, retry_errors: bool, max_usd: float | None, as_json: bool) -> None:
     """Go on with a run. With --json, all of its grades are printed."""
-    from judge.cli.run_display import watch
-
     client = open_client()
     watch(
         client, run_id, lambda: client.resume_run(run_id, retry_errors=retry_errors, max_usd=max_usd), as_json=as_json
@@ -131,12 +126,6 @@ def resume(run_id: str, retry_errors: bool, max_usd: float | None, as_json: bool
 @click.command()
 def worker() -> None:
     """Share the runs and schedules of the servers on JUDGE_DATABASE_URL, without serving requests."""
-    import asyncio
-
-    from judge.server.logs import configure_logs
-    from judge.service.working import work_until_stopped
-    from judge.settings import load_settings
-
     settings = load_settings()
     configure_logs(settings.log_level)
     asyncio.run(work_until_stopped(settings, lambda: click.echo("Working. Stop with Ctrl+C.", err=True)))

@@ -1,6 +1,8 @@
 import click
 
 from judge import DEFAULT_PORT
+lazy from judge.server import run
+lazy from judge.settings import load_settings
 
 port_option = click.option("--port", type=click.IntRange(0, 65535), default=DEFAULT_PORT, show_default=True)
 
@@ -10,9 +12,6 @@ port_option = click.option("--port", type=click.IntRange(0, 65535), default=DEFA
 @port_option
 def serve(host: str, port: int) -> None:
     """Serve the API and the review app on one port."""
-    from judge.server import run
-    from judge.settings import load_settings
-
     run.serve(load_settings(), host, port, announce)
 
 

@@ -1,17 +1,17 @@
-from __future__ import annotations
-
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from judge.cli.options import FILE, NEW_FILE, json_option, open_client, read_rubric, rubric_option
-
-if TYPE_CHECKING:
-    from judge.core.suite_run import Comparison, SuiteRun
-    from judge.reports.suite_tables import Summary
+lazy from judge.cli.terminal import note, say, table
+lazy from judge.core.suite_run import EXIT_STATUS, Comparison, GateSettings, SuiteRun
+lazy from judge.reports import suite_junit, suite_markdown
+lazy from judge.reports.suite_tables import Summary, summarise_comparison, summarise_history, summarise_run
+lazy from judge.suites import files
+lazy from judge.suites.harvest import add_cases, cases_from
+lazy from judge.suites.run_file import run_suite_file
 
 
 def _with_folder(_context: click.Context, _option: click.Parameter, path: Path | None) -> Path | None:
@@ -58,11 +58,6 @@ def run(
     as_json: bool,
 ) -> None:
     """Run a suite file. Exit status: 0 passed, 1 failed, 3 cannot tell."""
-    from judge.cli.terminal import note
-    from judge.reports.suite_tables import summarise_run
-    from judge.suites import files
-    from judge.suites.run_file import run_suite_file
-
     wanted = files.overridden(files.read_suite(file), target=target, model=model, repeats=repeats)
     client = open_client()
     with redirect_stdout(sys.stderr):  # A target may print.
@@ -92,14 +87,11 @@ def compare(
     as_json: bool,
 ) -> None:
     """Put two runs through the gate. Each is a suite run's id, the id of a run of items, or a baseline file."""
-    from judge.core.suite_run import GateSettings
-    from judge.reports.suite_tables import summarise_comparison
-    from judge.suites.files import read_baseline, read_suite
-
-    gate = read_suite(suite_file).gate if suite_file else GateSettings()
+    gate = files.read_suite(suite_file).gate if suite_file else GateSettings()
     gate.critical = list(critical) or gate.critical
     old, new = (
-        read_baseline(Path(side)) if Path(side).suffix or Path(side).is_file() else side for side in (baseline, current)
+        files.read_baseline(Path(side)) if Path(side).suffix or Path(side).is_file() else side
+        for side in (baseline, current)
     )
     result = open_client().compare_runs(old, new, gate=gate, regrade=regrade)
     _finish(result, summarise_comparison(result), markdown, junit, as_json)
@@ -111,10 +103,7 @@ def compare(
 @json_option
 def history(name: str, runs: int, as_json: bool) -> None:
     """Show a suite's stored rates, and any slow decline."""
-    from judge.reports.suite_tables import summarise_history
-    from judge.suites.files import read_suite
-
-    found = open_client().suite_history(read_suite(Path(name)).name if Path(name).is_file() else name, runs)
+    found = open_client().suite_history(files.read_suite(Path(name)).name if Path(name).is_file() else name, runs)
     if as_json:
         click.echo(found.model_dump_json())
     else:
@@ -127,9 +116,6 @@ def history(name: str, runs: int, as_json: bool) -> None:
 @click.option("--limit", type=click.IntRange(1), default=100, show_default=True, help="How many of the latest to take.")
 def add(file: Path, rubric: str, limit: int) -> None:
     """Add failed and flagged items, with their reviews, to a suite file or a YAML file of cases."""
-    from judge.cli.terminal import say
-    from judge.suites.harvest import add_cases, cases_from
-
     client = open_client()
     failures = client.failures(read_rubric(client, rubric).name, limit)
     added = add_cases(file, cases_from(failures))
@@ -144,17 +130,12 @@ def add(file: Path, rubric: str, limit: int) -> None:
 @click.argument("file", type=NEW_FILE, default="hostile.yaml", callback=_with_folder)
 def new(file: Path) -> None:
     """Write the starter suite: injected instructions, forged approvals and failing providers."""
-    from judge.cli.terminal import say
-    from judge.suites.files import STARTER
-
     with file.open("xb") as stream:
-        stream.write(STARTER.read_bytes())
+        stream.write(files.STARTER.read_bytes())
     say(f"Wrote {file}. Put your app in its `target`, then run `judge suite run {file}`.")
 
 
 def _show(summary: Summary) -> None:
-    from judge.cli.terminal import say, table
-
     for each in summary.tables:
         say(f"{each.title}\n")
         table(each.header, each.rows)
@@ -165,9 +146,6 @@ def _show(summary: Summary) -> None:
 def _finish(
     result: SuiteRun | Comparison, summary: Summary, markdown: Path | None, junit: Path | None, as_json: bool
 ) -> None:
-    from judge.core.suite_run import EXIT_STATUS
-    from judge.reports import suite_junit, suite_markdown
-
     if as_json:
         click.echo(result.model_dump_json())
     else:

@@ -1,16 +1,15 @@
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from judge.cli.jobs import job_options, run_job
 from judge.cli.options import FILE, NEW_FILE, is_rubric_file, json_option, open_client, read_rubric, rubric_option
-
-if TYPE_CHECKING:
-    from judge.core.rubric import Rubric
-    from judge.core.trial import Promotion, TrialDetail
+lazy from judge.cli.terminal import note, say, table
+lazy from judge.core.glossary import format_estimate
+lazy from judge.core.rubric import Rubric
+lazy from judge.core.trial import Promotion, TrialDetail
+lazy from judge.files import rubrics
 
 _CHANGES_SHOWN = 10
 _id_argument = click.argument("trial_id", metavar="ID")
@@ -30,8 +29,6 @@ def trial() -> None:
 @job_options
 def start(edit: Path | None, models: tuple[str, ...], **options: Any) -> None:
     """Put an edited rubric file, or another judge, on trial."""
-    from judge.files import rubrics
-
     if bool(edit) == bool(models):
         raise click.UsageError("Give either an edited rubric file or --judge.")
     run_job("trial", edit=edit and rubrics.read_rubric(edit), models=models, **options)
@@ -49,9 +46,6 @@ def advance(**options: Any) -> None:
 @json_option
 def list_trials(rubric: str, as_json: bool) -> None:
     """Newest first."""
-    from judge.cli.terminal import say, table
-    from judge.core.glossary import format_estimate
-
     client = open_client()
     found = client.trials(read_rubric(client, rubric).name)
     if as_json:
@@ -68,8 +62,6 @@ def list_trials(rubric: str, as_json: bool) -> None:
 @json_option
 def show(trial_id: str, rubric: str, as_json: bool) -> None:
     """The difference, the evidence, and the items fixed and broken."""
-    from judge.cli.terminal import say
-
     client = open_client()
     detail = client.trial(read_rubric(client, rubric).name, trial_id)
     if as_json:
@@ -127,15 +119,12 @@ def withdraw(trial_id: str, rubric: str) -> None:
 @click.option("--with-text", is_flag=True, help="Copy in the text of the stored items that its examples point to.")
 def export(trial_id: str, file: Path, rubric: str, with_text: bool) -> None:
     """Write a candidate to a new YAML file, to edit it or to use it elsewhere."""
-    from judge.cli.terminal import note
-    from judge.files.rubrics import write_rubric
-
     if file.exists():
         raise click.BadParameter("it exists already. Choose another name", param_hint="FILE")
     client = open_client()
     detail = client.trial(read_rubric(client, rubric).name, trial_id)
     candidate = detail.trial.candidate.rubric
-    write_rubric(_with_text(detail) if with_text else candidate, file)
+    rubrics.write_rubric(_with_text(detail) if with_text else candidate, file)
     note(f"Wrote {file}." + " It holds customers' text, which erasing an item will not reach." * with_text)
 
 
@@ -146,8 +135,6 @@ def _with_text(detail: TrialDetail) -> Rubric:
 
 def _file_to_write(rubric: str, write: Path | None, detail: TrialDetail) -> Path | None:
     """Checked before anything changes. Left stale, the file would bring the old version back when it is next used."""
-    from judge.files import rubrics
-
     file = write or (Path(rubric) if is_rubric_file(rubric) else None)
     if file and file.suffix.lower() not in (".yaml", ".yml"):
         raise click.UsageError(f"{file} is no YAML file. Name one with --write.")
@@ -158,21 +145,15 @@ def _file_to_write(rubric: str, write: Path | None, detail: TrialDetail) -> Path
 
 
 def _finish(done: Promotion, file: Path | None) -> None:
-    from judge.cli.terminal import note, say
-    from judge.files.rubrics import write_rubric
-
     say(done.summary)
     if file:
-        write_rubric(done.rubric, file)
+        rubrics.write_rubric(done.rubric, file)
         note(f"Wrote {file}.")
     else:
         note("If you keep this rubric in a file, run this again with --write FILE: the file is now out of date.")
 
 
 def _print_trial(detail: TrialDetail) -> None:
-    from judge.cli.terminal import say, table
-    from judge.core.glossary import format_estimate
-
     found = detail.trial
     say(f"{detail.difference}\n\nTrial {found.id} is {found.status}. {found.candidate.summary} {found.summary}")
     if found.by_criterion:

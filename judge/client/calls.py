@@ -1,22 +1,17 @@
 """How one async method serves both clients, with its signature kept for type checkers."""
 
-from __future__ import annotations
-
 import asyncio
 import functools
 import os
 import threading
 from collections.abc import Callable, Coroutine
-from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, TypeVar, overload
+from typing import Any, Concatenate, overload
+
+lazy import httpx
 
 from judge import DEFAULT_PORT
 from judge.client.http import Http
 
-if TYPE_CHECKING:
-    import httpx
-
-P = ParamSpec("P")
-T = TypeVar("T")
 _THREAD = "judge-client"
 
 
@@ -38,7 +33,7 @@ class Awaiting:
     """Marks a client whose calls return coroutines."""
 
 
-class call(Generic[P, T]):
+class call[**P, T]:
     def __init__(self, method: Callable[Concatenate[Any, P], Coroutine[Any, Any, T]]) -> None:
         self.method = method
 
@@ -53,7 +48,7 @@ class call(Generic[P, T]):
         return bound  # type: ignore[no-any-return]
 
 
-def wait_for(work: Coroutine[Any, Any, T]) -> T:
+def wait_for[T](work: Coroutine[Any, Any, T]) -> T:
     """Run on the loop that all blocking clients share, where their connections live."""
     with _starting:
         loop = _background_loop(os.getpid())

@@ -1,5 +1,5 @@
 from collections.abc import Sequence
-from typing import Literal, TypeVar
+from typing import Literal
 
 from pydantic import TypeAdapter
 from pydantic_core import to_json
@@ -11,8 +11,6 @@ from judge.core.grade import Grade, ImportedScore
 from judge.core.item import Item
 from judge.core.review import NewReview
 from judge.core.rubric import Rubric
-
-T = TypeVar("T")
 
 
 class DocumentCalls(Calls):
@@ -91,7 +89,7 @@ class DocumentCalls(Calls):
         """Changes with the version, calibration, reviews and rounds, but not with every new grade."""
         return await self.http.call("GET", path("rubrics", rubric, "report-stamp"), str)
 
-    async def _read(self, url: str, answer: type[T], filename: str, data: bytes, **query: object) -> T:
+    async def _read[T](self, url: str, answer: type[T], filename: str, data: bytes, **query: object) -> T:
         query = {"filename": filename, **query}
         response = await self.http.send("POST", url, data, query, content_type="application/octet-stream")
         return TypeAdapter(answer).validate_json(response.content)

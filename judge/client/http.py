@@ -1,24 +1,19 @@
 """Requests, safe retries, paging, and refusals turned back into exceptions."""
 
-from __future__ import annotations
-
 import asyncio
 import functools
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 from urllib.parse import quote
 
 from pydantic import AnyHttpUrl, TypeAdapter, ValidationError
 from pydantic_core import PydanticSerializationError, to_json
+lazy import httpx  # It loads its own command line, with rich and click.
 
 from judge.core.base import new_id
 from judge.core.errors import BadInput, Refusal, Unavailable
 from judge.core.page import MAX_PAGE, Page
 
-if TYPE_CHECKING:
-    import httpx  # Imported on use: it loads its own command line, with rich and click.
-
-T = TypeVar("T")
 _PAUSES = (0.25, 1.0, 3.0, None)
 _REFUSALS = {refusal.status: refusal for refusal in Refusal.__subclasses__()}
 
@@ -37,8 +32,6 @@ def as_json(body: object) -> bytes:
 
 class Http:
     def __init__(self, url: str, key: str | None, transport: httpx.AsyncBaseTransport | None) -> None:
-        import httpx
-
         try:
             url = str(AnyHttpUrl(url))
         except ValidationError:
@@ -54,13 +47,13 @@ class Http:
             transport=transport,
         )
 
-    async def call(self, method: str, url: str, answer: type[T], body: object = None, **query: object) -> T:
+    async def call[T](self, method: str, url: str, answer: type[T], body: object = None, **query: object) -> T:
         response = await self.send(method, url, None if body is None else as_json(body), query)
         if "json" not in response.headers.get("Content-Type", ""):
             raise Unavailable(f"The server answered {response.status_code} with no JSON. Check JUDGE_URL.")
         return _reader(answer).validate_json(response.content)  # type: ignore[arg-type, no-any-return]
 
-    async def everything(self, url: str, entry: type[T], **query: object) -> list[T]:
+    async def everything[T](self, url: str, entry: type[T], **query: object) -> list[T]:
         """Every page of a list."""
         found: list[T] = []
         cursor = None
@@ -72,8 +65,6 @@ class Http:
 
     async def download(self, url: str, write: Callable[[bytes], object], **query: object) -> None:
         """Not retried once it has begun, since part of it has been written."""
-        import httpx
-
         response = await self.send("GET", url, query=query, stream=True)
         try:
             async for chunk in response.aiter_bytes():
@@ -93,8 +84,6 @@ class Http:
         stream: bool = False,
         content_type: str = "application/json",
     ) -> httpx.Response:
-        import httpx
-
         headers = {"Content-Type": content_type}
         if method == "POST" and url != "/v1/grade":
             # Makes a repeat harmless. Grading needs none: a repeated item is not counted or paid for twice.
@@ -139,5 +128,5 @@ def _refusal(response: httpx.Response) -> Refusal:
     try:
         problem = response.json()["error"]
         return refusal(problem["message"], code=problem["code"])
-    except (ValueError, KeyError, TypeError):  # A proxy answered, not the API.
+    except ValueError, KeyError, TypeError:  # A proxy answered, not the API.
         return refusal(f"The server answered {response.status_code} {response.reason_phrase}.")

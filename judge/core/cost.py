@@ -17,7 +17,7 @@ class CostEstimate(Value):
     unpriced: list[str] = []
     """The models without one."""
 
-    def __add__(self, other: "CostEstimate") -> "CostEstimate":
+    def __add__(self, other: CostEstimate) -> CostEstimate:
         return CostEstimate(
             calls=self.calls + other.calls,
             input_tokens=self.input_tokens + other.input_tokens,

@@ -25,7 +25,7 @@ def _plain_json(value: Any) -> Any:
         raise ValueError(f"nested more than {MAX_NESTING} deep")
     try:
         text = (value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, allow_nan=False)).encode()
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise ValueError("must be valid Unicode text or JSON, without NaN") from None
     if len(text) > MAX_FIELD:
         raise ValueError(f"must be at most {MAX_FIELD // MB} MB")

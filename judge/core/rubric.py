@@ -139,11 +139,11 @@ class Rubric(Given):
         shown = self.criteria[name].model_dump(mode="json", include={"question", "levels", "labels"})
         return fingerprint(shown, self.compare)[:12]
 
-    def changed(self, **fields: object) -> "Rubric":
+    def changed(self, **fields: object) -> Rubric:
         """Another version. Unlike `model_copy`, it is validated and does not inherit the cached `version`."""
         return Rubric.model_validate({**self.model_dump(exclude_defaults=True), **fields})
 
-    def showing(self, examples: list[Example]) -> "Rubric":
+    def showing(self, examples: list[Example]) -> Rubric:
         """This same version, with the text of the stored items that its examples point to."""
         shown = self.model_copy(update={"examples": examples})
         vars(shown)["version"] = self.version

@@ -132,7 +132,7 @@ class SuiteRun(Value):
     def in_brief(self) -> PastRun:
         return PastRun(fake=self.measurements.fake, **vars(self))
 
-    def without_text(self) -> "SuiteRun":
+    def without_text(self) -> SuiteRun:
         """As it is stored: a case's reason may quote an output, which erasing the item would not reach."""
         tests = [
             test.model_copy(update={"cases": [case.model_copy(update={"reason": None}) for case in test.cases]})

@@ -14,9 +14,12 @@ from typing import Any
 
 from filelock import FileLock
 from platformdirs import user_cache_path
+lazy from huggingface_hub import hf_hub_download
+lazy from tqdm import tqdm
 
 from judge.core.errors import Unavailable
 from judge.embedded.catalog import Model
+lazy from judge.embedded.convert import convert
 
 RETRY_AFTER_SECONDS = 60
 _FILES = ("config.json", "tokenizer.json", "model.safetensors")
@@ -76,11 +79,6 @@ def _settle(future: Future[Path], model: Model, folder: Path) -> None:
 
 def _install(model: Model, folder: Path) -> None:
     """Work beside the folder and rename at the end, so that a folder which exists is complete."""
-    from huggingface_hub import hf_hub_download
-    from tqdm import tqdm
-
-    from judge.embedded.convert import convert
-
     folder.parent.mkdir(parents=True, exist_ok=True)
     print(f"Fetching {model.repository} ({model.download_size}), once, into {folder.parent}", file=sys.stderr)
     with FileLock(f"{folder}.lock"):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any
 from unicodedata import normalize
 
 from pydantic import BaseModel, ValidationError
@@ -14,9 +14,6 @@ from judge.core.errors import BadInput, describe_field
 from judge.files.grid import Row, Unreadable
 from judge.files.source import File, bad_input
 from judge.files.tables import read_rows
-
-Model = TypeVar("Model", bound=BaseModel)
-Read = TypeVar("Read")
 
 _VAGUE = {"id", "item", "date", "text", "label", "value", "note", "notes"}
 """Names that claim a field only when no other column does."""
@@ -73,13 +70,13 @@ class Record:
             return (value if self.is_export else value.strip()) or None
         return int(value) if isinstance(value, float) and value.is_integer() else value
 
-    def read(self, field: str, convert: Callable[[Any], Read]) -> Read:
+    def read[Read](self, field: str, convert: Callable[[Any], Read]) -> Read:
         try:
             return convert(self.get(field))
         except ValueError as error:
             raise self.refusal(str(error), field) from None
 
-    def build(self, model: type[Model], fields: Mapping[str, Any]) -> Model:
+    def build[Model: BaseModel](self, model: type[Model], fields: Mapping[str, Any]) -> Model:
         try:
             return model.model_validate(fields)
         except ValidationError as error:

@@ -4,6 +4,8 @@ import re
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
+lazy from dateutil import parser
+
 _DAY_AND_MONTH = re.compile(r"(?<![\d/.:-])(\d\d?)([/.-])(\d\d?)\2(\d{4}|\d\d)(?!\d)")
 _NUMBER = re.compile(r"(\d+)([.,]\d+)?")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
@@ -31,7 +33,7 @@ def read_date(written: object, day_first: bool | None = None) -> datetime:
             return _from_number(text) or _from_text(text, day_first)
     except AmbiguousDate:
         raise
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         pass
     raise ValueError(f"{text!r:.70} is not a full date with a known time zone. Write it as 2024-01-31 14:30+01:00")
 
@@ -52,8 +54,6 @@ def _from_number(text: str) -> datetime | None:
 def _from_text(text: str, day_first: bool | None) -> datetime:
     with suppress(ValueError):
         return datetime.fromisoformat(text)
-    from dateutil import parser
-
     if match := _DAY_AND_MONTH.search(text):
         day_first = day_first if (shown := shows_day_first(text)) is None else shown
         if day_first is None and int(match[1]) != int(match[3]):

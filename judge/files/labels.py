@@ -155,7 +155,7 @@ def _probabilities(scale: Scale, written: object) -> dict[str, Any] | None:
     if isinstance(written, str):
         try:
             written = json.loads(written if '"' in written else written.replace("'", '"'))  # As pandas writes it.
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             written = None
     if isinstance(written, list) and scale.kind == "ordinal" and len(written) == len(scale.levels):
         written = dict(zip(scale.levels, written, strict=True))

@@ -50,7 +50,7 @@ def open_bytes(file: File) -> Iterator[io.BufferedReader]:
             yield _unpacked(file, stream) if file.name.lower().endswith(".gz") else stream
     except UnicodeDecodeError:
         raise bad_input(file.name, 'this is not UTF-8 text. Save it as UTF-8 (in Excel: "CSV UTF-8" or xlsx)') from None
-    except (gzip.BadGzipFile, EOFError, zlib.error):
+    except gzip.BadGzipFile, EOFError, zlib.error:
         raise bad_input(file.name, "this is not a complete gzip file") from None
     except OSError as error:
         raise bad_input(file.name, f"cannot be read ({error.strerror})") from None

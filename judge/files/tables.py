@@ -7,6 +7,7 @@ from judge.files.csv_rows import csv_rows
 from judge.files.grid import Knows, Row
 from judge.files.json_rows import json_rows
 from judge.files.source import FENCED, File, Upload, as_lines, bad_input, open_bytes
+lazy from judge.files.workbook import open_workbook
 
 __all__ = ["File", "Row", "Upload", "read_rows"]
 
@@ -23,8 +24,6 @@ def read_rows(file: File, knows: Knows = lambda _: False) -> Iterator[Row]:
         if start.startswith(b"```"):
             raise bad_input(file.name, FENCED, 1)
         if suffix == ".xlsx" or start.startswith(b"PK\x03\x04"):
-            from judge.files.workbook import open_workbook  # openpyxl is slow to import.
-
             with open_workbook(file, stream) as workbook:
                 yield from workbook.rows(knows)
         elif suffix in (".json", ".jsonl", ".ndjson") or (suffix not in (".csv", ".tsv") and start[:1] in (b"[", b"{")):

@@ -3,7 +3,7 @@
 import io
 from collections.abc import Mapping
 from difflib import get_close_matches
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
@@ -16,10 +16,8 @@ from judge.files.yaml_tree import MAX_CHARACTERS, Node, parse_tree
 
 _YAML_1_1_BOOLEANS = {"yes", "no", "on", "off"}
 
-Model = TypeVar("Model", bound=BaseModel)
 
-
-def read_yaml(file: File, model: type[Model], defaults: Mapping[str, str] | None = None) -> Model:
+def read_yaml[Model: BaseModel](file: File, model: type[Model], defaults: Mapping[str, str] | None = None) -> Model:
     return parse_yaml(read_text(file), model, file.name, defaults)
 
 
@@ -28,7 +26,9 @@ def read_text(file: File) -> str:
         return as_lines(stream).read(MAX_CHARACTERS + 1)
 
 
-def parse_yaml(text: str, model: type[Model], name: str = "YAML", defaults: Mapping[str, str] | None = None) -> Model:
+def parse_yaml[Model: BaseModel](
+    text: str, model: type[Model], name: str = "YAML", defaults: Mapping[str, str] | None = None
+) -> Model:
     """`name` is what messages call the text. `defaults` fills in top-level fields that it leaves out."""
     root = parse_tree(text, name)
     if not isinstance(root.content, dict):

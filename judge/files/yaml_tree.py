@@ -27,7 +27,7 @@ class _Decimal(float):
 
     written: str
 
-    def __new__(cls, written: str) -> "_Decimal":
+    def __new__(cls, written: str) -> _Decimal:
         number = super().__new__(cls, written)
         number.written = str(written)
         return number
@@ -38,7 +38,7 @@ class _Decimal(float):
 
 @dataclass(slots=True)
 class Node:
-    content: "str | list[Node] | dict[str, Node]"
+    content: str | list[Node] | dict[str, Node]
     line: int
     column: int
     typed: bool = False

@@ -2,12 +2,9 @@
 
 from collections.abc import Callable, Hashable
 from functools import lru_cache, wraps
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Concatenate
 
 from judge.core.rubric import Rubric
-
-Rest = ParamSpec("Rest")
-Result = TypeVar("Result")
 
 
 class _Same:
@@ -23,7 +20,9 @@ class _Same:
         return isinstance(other, _Same) and other.rubric is self.rubric
 
 
-def per_rubric(work: Callable[Concatenate[Rubric, Rest], Result]) -> Callable[Concatenate[Rubric, Rest], Result]:
+def per_rubric[**Rest, Result](
+    work: Callable[Concatenate[Rubric, Rest], Result],
+) -> Callable[Concatenate[Rubric, Rest], Result]:
     @lru_cache(maxsize=64)
     def remembered(same: _Same, *args: Hashable) -> Result:
         return work(same.rubric, *args)  # type: ignore[arg-type, call-arg]

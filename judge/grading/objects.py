@@ -21,10 +21,10 @@ class Node(NamedTuple):
     end: int
     text: str | None = None
     """A string's content, or a bare word such as 4 or true."""
-    members: tuple[tuple[str, "Node"], ...] = ()
+    members: tuple[tuple[str, Node], ...] = ()
     """An object's keys and values in order; an array's values have empty keys."""
 
-    def values_of(self, key: str) -> list["Node"]:
+    def values_of(self, key: str) -> list[Node]:
         return [node for name, node in self.members if name == key]
 
 

@@ -19,6 +19,7 @@ from judge.core.suite_run import SuiteRun
 from judge.integrations import NotGraded
 from judge.integrations.grading import AnyRubric, grade_output
 from judge.reports.suite_tables import Summary, summarise_run
+lazy from judge.suites.run_file import run_suite_file
 
 __tracebackhide__ = True
 
@@ -80,8 +81,6 @@ class Assertions:
 
     def assert_suite(self, path: str | Path, *, baseline: str | Path | None = None) -> SuiteRun:
         """Run a suite file. With a baseline file the gate decides, and otherwise the suite's thresholds."""
-        from judge.suites.run_file import run_suite_file
-
         with _refusal_is_no_verdict():
             run = run_suite_file(self._client, Path(path), baseline=Path(baseline) if baseline else None)
         if run.outcome != "passed":

@@ -10,6 +10,7 @@ from judge.connect import connect
 from judge.core.grade import Grade
 from judge.core.item import Content
 from judge.core.rubric import Rubric
+lazy from judge.files.rubrics import read_rubric
 
 AnyRubric = str | Path | Rubric
 """A stored or starter rubric's name, a rubric file, or a rubric."""
@@ -20,8 +21,6 @@ _connecting = threading.Lock()
 def grade_output(rubric: AnyRubric, output: Content, client: Client | None = None, **fields: Any) -> Grade:
     """A file is sent inline, so a branch's rubric does not displace the active version."""
     if isinstance(rubric, Path) or (isinstance(rubric, str) and rubric.lower().endswith((".yaml", ".yml", ".json"))):
-        from judge.files.rubrics import read_rubric
-
         rubric = read_rubric(Path(rubric))
     if client is None:
         with _connecting:

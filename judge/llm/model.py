@@ -7,7 +7,7 @@ import random
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from judge.core.cost import total_cost
 from judge.core.errors import Problem
@@ -15,6 +15,7 @@ from judge.core.grade import Attempt
 from judge.llm.call import BadReply, Completion, Failure, Message, Rejected, Trouble, count_tokens
 from judge.llm.pace import Pace
 from judge.settings import ModelSettings, Settings
+lazy from judge.llm import provider
 
 MAX_ATTEMPTS = 4
 """The calls made for one answer, whatever went wrong with them."""
@@ -24,11 +25,9 @@ MAX_RETRY_AFTER = 60.0
 MORE_ROOM = 4
 MAX_ROOM = 32_000
 
-Answer = TypeVar("Answer")
-
 
 @dataclass(slots=True)
-class Outcome(Generic[Answer]):
+class Outcome[Answer]:
     """Either `answer` or `error` is set."""
 
     answer: Answer | None
@@ -66,13 +65,11 @@ class Model:
         """A completion as it comes, even if empty or cut off. `parameters` are litellm's, such as `tools`."""
         return await self.ask(messages, lambda completion: completion, **parameters)
 
-    async def ask(
+    async def ask[Answer](
         self, messages: list[Message], read: Callable[[Completion], Answer], **parameters: Any
     ) -> Outcome[Answer]:
         """Call until `read` accepts a reply; it raises BadReply otherwise. A model's failure is never raised."""
         await self._load()
-        from judge.llm.provider import DISPENSABLE
-
         attempts: list[Attempt] = []
         rejected: set[str] = set()
         suspected: set[str] = set()
@@ -90,7 +87,7 @@ class Model:
                 if isinstance(failure, Rejected):
                     rejected |= failure.parameters
                     if len(attempts) == MAX_ATTEMPTS - 1:  # providers name one at a time, and one try is left
-                        suspected = set(DISPENSABLE)
+                        suspected = set(provider.DISPENSABLE)
                 elif failure.problem.code == "cut_off":
                     room = min(MAX_ROOM, MORE_ROOM * max(room, parameters.get("max_tokens", 0)))
                 elif isinstance(failure, Trouble):
@@ -105,8 +102,6 @@ class Model:
 
     def price(self, input_tokens: int, output_tokens: int) -> float | None:
         """In US dollars, by the operator's prices or else litellm's list."""
-        from judge.llm import provider
-
         own = self._own_price(input_tokens, output_tokens)
         return provider.listed_price(self.name, input_tokens, output_tokens) if own is None else own
 
@@ -119,8 +114,6 @@ class Model:
         self, attempt: Attempt, messages: list[Message], wanted: dict[str, Any], rejected: set[str], room: int
     ) -> Completion:
         """Make one call in its turn, and record it on `attempt`."""
-        from judge.llm import provider
-
         foreseen = sum(count_tokens(str(message.get("content"))) for message in messages)
         async with self._pace.turn(foreseen), self._slots:
             attempt.dropped = sorted((rejected | self._rejected) & wanted.keys())

@@ -3,11 +3,8 @@
 import re
 from collections.abc import Callable
 from random import Random
-from typing import TypeVar
 
 from judge.perturb.names import THAI_NAME
-
-Part = TypeVar("Part")
 
 _VERBATIM = re.compile(r"(```.*?```|`[^`\n]+`|https?://\S+|(?<![\w.+-])[\w.+-]+@[\w.-]+|\"\w+\"\s*:)", re.DOTALL)
 _GAP = re.compile(r"(?<=[^\s\d]) (?=\S)|(?<=\d) (?=[^\s\d])|(?<=[。，！？])(?=\S)")
@@ -67,7 +64,7 @@ def reorder(text: str, random: Random) -> str:
     return "\n\n".join(shuffled(paragraphs, random)) if len(paragraphs) > 1 else text
 
 
-def shuffled(parts: list[Part], random: Random) -> list[Part]:
+def shuffled[Part](parts: list[Part], random: Random) -> list[Part]:
     """Another order, wherever there is one."""
     order = random.sample(parts, len(parts))
     return order if order != parts else [*parts[1:], parts[0]]

@@ -56,7 +56,7 @@ def compare(evidence: Sequence[Evidence], criterion: str, scale: Scale) -> Compa
     if not np.ptp(human, axis=0).any():
         return None
     weights = np.array([entry.weight for entry in entries])
-    sides = Sides(*(correlation(human, judge, weights, groups, every_group.max() + 1) for judge in judges))
+    sides = Sides(*(correlation(human, judge, weights, groups, int(every_group.max()) + 1) for judge in judges))
     truth = _verdicts(scale, human)
     active, candidate = (_calibrated(human, judge, weights, groups) for judge in judges)
     before, after = _verdicts(scale, active) == truth, _verdicts(scale, candidate) == truth

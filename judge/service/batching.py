@@ -2,13 +2,9 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
-from typing import Generic, TypeVar
-
-Asked = TypeVar("Asked")
-Answer = TypeVar("Answer")
 
 
-class Batched(Generic[Asked, Answer]):
+class Batched[Asked, Answer]:
     """Turns a blocking function of many values into an async function of one.
 
     Nothing waits for a batch to fill: whatever arrives while one batch is in its thread forms the next.

@@ -14,6 +14,7 @@ from judge.service.observing import judges_by_grades, labelled
 from judge.service.rubrics import served
 from judge.service.workspace import Workspace
 from judge.store import calibrations, findings, grades, keys
+lazy from judge.calibration.fit import fit
 
 AUTOMATIC = Key(id="automatic", name="automatic", role="owner")
 """Who the record names for what follows by itself from a closed round, a drift check or a regrading."""
@@ -21,8 +22,6 @@ AUTOMATIC = Key(id="automatic", name="automatic", role="owner")
 
 def fit_calibration(workspace: Workspace, actor: Key, rubric_name: str, judge: str | None = None) -> Calibration:
     """Fit, and activate the fit if it beats what is served on held-out labels."""
-    from judge.calibration.fit import fit  # scikit-learn takes a second to load
-
     in_force = served(workspace, rubric_name)
     rubric = in_force.rubric
     with workspace.db.read() as session:

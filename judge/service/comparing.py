@@ -12,6 +12,10 @@ from judge.service.grading import raw_grade
 from judge.service.rubrics import served
 from judge.service.workspace import Served, Workspace
 from judge.store import grades, items, runs, suites
+lazy from judge.suites.gate import compare
+lazy from judge.suites.measuring import from_grades
+lazy from judge.suites.pairing import case_names
+lazy from judge.suites.refusals import reads_as_refusal
 
 MAX_ITEMS = 50_000
 MAX_REGRADED = 5_000
@@ -25,8 +29,6 @@ class _ItemRun(NamedTuple):
 
 
 async def compare_runs(workspace: Workspace, wanted: NewComparison) -> Comparison:
-    from judge.suites.gate import compare  # SciPy is slow to load.
-
     old, new = [await asyncio.to_thread(_find, workspace, side) for side in (wanted.baseline, wanted.current)]
     if isinstance(old, _ItemRun) and isinstance(new, _ItemRun):
         both = await _regrade(workspace, old, new) if wanted.regrade else [old, new]
@@ -59,10 +61,6 @@ def _find(workspace: Workspace, side: str | Measurements) -> Measurements | _Ite
 
 
 def _measure(both: Sequence[_ItemRun]) -> list[Measurements]:
-    from judge.suites.measuring import from_grades
-    from judge.suites.pairing import case_names
-    from judge.suites.refusals import reads_as_refusal
-
     measured = []
     for run, names in zip(both, case_names(*([item for item, _ in run.graded] for run in both)), strict=True):
         named = zip(names, run.graded, strict=True)

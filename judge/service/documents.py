@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from difflib import unified_diff
 from itertools import islice
-from typing import Literal, TypeVar
+from typing import Literal
 
 from judge.core.base import fingerprint
 from judge.core.document import ItemsRead
@@ -20,8 +20,8 @@ from judge.files.tables import read_rows
 from judge.service.rubrics import served
 from judge.service.workspace import Workspace
 from judge.store import activity
-
-T = TypeVar("T")
+lazy from judge.reports.html import render_html
+lazy from judge.reports.markdown import render_markdown
 
 
 def starters() -> list[Rubric]:
@@ -62,9 +62,6 @@ def read_reviews(
 
 
 def render_report(report: Report, form: Literal["html", "md"]) -> str:
-    from judge.reports.html import render_html  # Jinja is not needed to grade
-    from judge.reports.markdown import render_markdown
-
     return render_html(report) if form == "html" else render_markdown(report)
 
 
@@ -74,7 +71,7 @@ def report_stamp(workspace: Workspace, name: str) -> str:
         return fingerprint(revision, activity.signs(session, name))
 
 
-def _within_limit(file: Upload, rows: Iterable[T]) -> list[T]:
+def _within_limit[T](file: Upload, rows: Iterable[T]) -> list[T]:
     if _has_too_many_rows(file) or len(found := list(islice(rows, MAX_IMPORT + 1))) > MAX_IMPORT:
         raise TooLarge(f"{file.name}: has more than {MAX_IMPORT:,} entries. Split it")
     return found

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -20,7 +20,6 @@ from judge.service.rubrics import served, versions_of
 from judge.service.workspace import Workspace
 from judge.store import grades, items
 
-T = TypeVar("T", bound=BaseModel)
 _LINES_AT_ONCE = 200
 _ITEMS_AT_ONCE = 50  # An item may hold megabytes of text.
 _ITEM_COLUMNS = [name for name in Item.model_fields if name not in Grade.model_fields]
@@ -81,7 +80,7 @@ def _item_cells(item: Item | None) -> FlatRow:
     return {name: cells.get(name) for name in _ITEM_COLUMNS}
 
 
-def _written(
+def _written[T: BaseModel](
     values: Iterable[T], rows: Callable[[Iterable[T]], Iterator[FlatRow]], blank: T, form: ExportFormat
 ) -> Iterator[str]:
     """`blank` gives the header, which an empty table has too. Without the byte order mark, Excel garbles Thai."""

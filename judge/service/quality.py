@@ -8,6 +8,7 @@ from judge.core.item import ItemFacts
 from judge.core.quality import Contrast, ReviewsNeeded
 from judge.service.reporting import gather_evidence
 from judge.service.workspace import Workspace
+lazy from judge.calibration.quality import quality_difference, reviews_needed
 
 Trait = Literal["model", "tag"]
 
@@ -16,8 +17,6 @@ def compare_quality(
     workspace: Workspace, rubric: str, by: Trait, first: str, second: str, round_id: str | None
 ) -> dict[str, Contrast]:
     """An item with both tags tells nothing about their difference, so it is left out."""
-    from judge.calibration.quality import quality_difference  # SciPy takes a second to load
-
     if first == second:
         raise BadInput(f"Name two different {by}s to compare.")
     evidence = gather_evidence(workspace, rubric, round_id)
@@ -49,8 +48,6 @@ def compare_quality(
 def more_reviews(
     workspace: Workspace, rubric: str, figure: Literal["mean", "pass_rate"], margin: float
 ) -> dict[str, ReviewsNeeded]:
-    from judge.calibration.quality import reviews_needed
-
     if figure == "pass_rate" and margin >= 1:
         raise BadInput("A pass rate's margin is a share: write 0.05 for five points.")
     evidence = gather_evidence(workspace, rubric)

@@ -8,6 +8,7 @@ from judge.service.jobs import launch, same_job, settle_lapsed
 from judge.service.spending import Prepared
 from judge.service.workspace import Workspace
 from judge.store import jobs
+lazy from judge.service import audits, drift, material, regrading, trials
 
 _ITEMS_PRICED = 30
 _GRADES_PER_DRAFT = 16
@@ -58,8 +59,6 @@ async def start_job(workspace: Workspace, rubric: str, wanted: NewJob) -> Job:
 
 
 def _prepare(workspace: Workspace, rubric: str, wanted: NewJob) -> Prepared:
-    from judge.service import audits, drift, material, regrading, trials  # SciPy takes a second to load
-
     prepare = {
         "proposal": trials.prepare_proposal,
         "trial": trials.prepare_trial,

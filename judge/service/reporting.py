@@ -1,11 +1,8 @@
 """Gathers the evidence for a calibration report."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from sqlmodel import Session
 
@@ -20,17 +17,15 @@ from judge.service.rubrics import served
 from judge.service.workspace import Workspace
 from judge.store import findings, grades, items, outcomes, reviews, rounds
 from judge.store.grades import Tally
-
-if TYPE_CHECKING:
-    from judge.calibration.report import Evidence
+lazy from judge.audits.measurement import to_audits
+lazy from judge.audits.preferences import measure_preferences
+lazy from judge.calibration.report import Evidence, build_report
 
 _FRAME_SIZE = 5000
 
 
 def report(workspace: Workspace, rubric_name: str, round_id: str | None = None, judge: str | None = None) -> Report:
     """On the active version and all labels or, for a round, on that round and the version that it was drawn under."""
-    from judge.calibration.report import build_report  # SciPy takes a second to load
-
     evidence = gather_evidence(workspace, rubric_name, round_id, judge)
     with workspace.db.read() as session:
         rates = outcomes.weekly_rates(session, rubric_name, items.main_source(session, rubric_name))
@@ -48,8 +43,6 @@ def report(workspace: Workspace, rubric_name: str, round_id: str | None = None, 
 def gather_evidence(
     workspace: Workspace, rubric_name: str, round_id: str | None = None, judge: str | None = None
 ) -> Evidence:
-    from judge.calibration.report import Evidence
-
     round_ = get_round(workspace, rubric_name, round_id) if round_id else None
     in_force = served(workspace, rubric_name, round_.rubric_version if round_ else None)
     rubric = in_force.rubric
@@ -86,9 +79,6 @@ def gather_evidence(
 
 def _audits(session: Session, evidence: Evidence, aliases: dict[str, str]) -> list[Audit]:
     """Those of the last audit job. Until there is one, those that need no model call."""
-    from judge.audits.measurement import to_audits
-    from judge.audits.preferences import measure_preferences
-
     rubric = evidence.rubric
     if stored := findings.latest(session, rubric.name, Audits, version=rubric.version, judge=evidence.judge or ""):
         return stored.audits

@@ -12,12 +12,11 @@ from judge.service.observing import at_most, observe
 from judge.service.rubrics import served
 from judge.service.workspace import Workspace
 from judge.store import items, rounds
+lazy from judge.calibration.rounds import FRAME_LIMIT, draw_round
 
 
 def open_round(workspace: Workspace, rubric_name: str, wanted: NewRound) -> Round:
     """Draw from the items that no earlier round had. The same name gives the same round."""
-    from judge.calibration.rounds import FRAME_LIMIT, draw_round
-
     in_force = served(workspace, rubric_name)
     rubric = in_force.rubric
     if not rubric.criteria:

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 from collections.abc import Callable
-from typing import TypeVar
 
 from judge.core.errors import Problem, Refusal, Unavailable
 from judge.core.grade import Grade, GradeOptions
@@ -16,7 +15,6 @@ from judge.store import items, runs
 from judge.store.runs import Entry
 
 log = logging.getLogger(__name__)
-T = TypeVar("T")
 CHUNKS_AT_ONCE = 3
 """For each run and process. The next chunk is at hand before the last calls of this one end."""
 PAUSE_WITHOUT_DATABASE = 1.0
@@ -35,7 +33,7 @@ async def grade_chunk(workspace: Workspace, run_id: str, start: int, stop: int) 
         await patiently(workspace, lambda: _pause(workspace, run_id, _UNEXPECTED))
 
 
-async def patiently(workspace: Workspace, query: Callable[[], T]) -> T:
+async def patiently[T](workspace: Workspace, query: Callable[[], T]) -> T:
     """Run a query in a thread, waiting out a database that is restarting or full."""
     while True:
         try:

@@ -8,6 +8,7 @@ from judge.service.browsing import presented
 from judge.service.rubrics import served
 from judge.service.workspace import Workspace
 from judge.store import grades, items, queue, reviews, suites
+lazy from judge.suites.history import history
 
 
 def store_run(workspace: Workspace, run: SuiteRun) -> PastRun:
@@ -24,8 +25,6 @@ def get_run(workspace: Workspace, run_id: str) -> SuiteRun:
 
 
 def suite_history(workspace: Workspace, suite: str, limit: int) -> History:
-    from judge.suites.history import history  # SciPy is slow to load.
-
     with workspace.db.read() as session:
         runs = suites.latest(session, suite, limit)
     if not runs:

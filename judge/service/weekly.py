@@ -15,6 +15,7 @@ from judge.service.rounds import close_round, list_rounds, open_round
 from judge.service.rubrics import active_rubrics
 from judge.service.workspace import Workspace
 from judge.store import items, jobs, rubrics
+lazy from judge.service.following_up import follow_up
 
 log = logging.getLogger(__name__)
 SHORTEST_ROUND = timedelta(days=4)
@@ -100,6 +101,4 @@ async def _follow_up(workspace: Workspace, closed: Round) -> Job | None:
 
     if not (job := await asyncio.to_thread(claim)):
         return None
-    from judge.service.following_up import follow_up  # SciPy takes a second to load
-
     return await asyncio.shield(launch(workspace, job, closed.id, lambda spending: follow_up(spending, closed)))

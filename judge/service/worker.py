@@ -34,7 +34,7 @@ _RUNS_AT_ONCE = 8
 
 
 class Worker:
-    current: ClassVar["Worker | None"] = None
+    current: ClassVar[Worker | None] = None
     """DBOS allows one to a process."""
 
     def __init__(self, workspace: Workspace, loop: asyncio.AbstractEventLoop, schedules: Sequence[Schedule]) -> None:

@@ -9,6 +9,7 @@ from contextlib import asynccontextmanager, suppress
 from judge.service.schedules import SCHEDULES, Schedule
 from judge.service.workspace import Workspace
 from judge.settings import Settings
+lazy from judge.service.worker import Worker
 
 _THREADS = 100
 """By default there are a handful, and writers that wait for SQLite would leave none for reading."""
@@ -17,8 +18,6 @@ _THREADS = 100
 @asynccontextmanager
 async def working(workspace: Workspace, schedules: Sequence[Schedule] = SCHEDULES) -> AsyncIterator[None]:
     """For one workspace of a process at a time. On leaving, it grades no more runs, and other workers go on."""
-    from judge.service.worker import Worker
-
     loop = asyncio.get_running_loop()
     loop.set_default_executor(ThreadPoolExecutor(_THREADS))
     worker = Worker(workspace, loop, schedules)

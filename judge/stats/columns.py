@@ -1,10 +1,7 @@
 """Answers of any kind as rows of numbers: a single column for a numeric scale, and one for each category."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,9 +9,7 @@ from judge.core.grade import Grade
 from judge.core.observation import Observation
 from judge.core.review import Review
 from judge.core.scale import Level, Scale, Score, level_key
-
-if TYPE_CHECKING:  # Serving a calibration must not load SciPy.
-    from judge.stats.agreement import Codes, Floats
+lazy from judge.stats.agreement import Codes, Floats  # Serving a calibration must not load SciPy.
 
 Row = list[float]
 

@@ -23,7 +23,7 @@ class Linearised:
     freedom: float
     n: int
 
-    def __sub__(self, other: "Linearised") -> "Linearised":
+    def __sub__(self, other: Linearised) -> Linearised:
         return Linearised(self.value - other.value, self.influence - other.influence, self.freedom, self.n)
 
     @property

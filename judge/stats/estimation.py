@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+lazy from scipy.special import stdtrit
 
 from judge.stats.sampling import Codes, Floats
 
@@ -48,7 +49,7 @@ class SampleMean:
     independent: int
     """How many of them, or of their groups, were sampled apart."""
 
-    def narrowed(self, factor: float) -> "SampleMean":
+    def narrowed(self, factor: float) -> SampleMean:
         return replace(self, variance=self.variance * factor, effective=self.effective / factor)
 
     def interval(self) -> tuple[float, float]:
@@ -65,8 +66,6 @@ class SampleMean:
         A sample that misses the rare bad items has both too good a mean and too small a variance. So the variance must
         grow with the distance, and it may do so in several ways, of which the widest counts.
         """
-        from scipy.special import stdtrit
-
         limit = float(stdtrit(self.independent - 1, 0.975)) ** 2 / self.effective
         residual, greatest, unseen = self.variance * self.effective, room * (1 - room), UNSEEN / self.independent
 

@@ -147,7 +147,7 @@ class _Sums(NamedTuple):
     squares: Floats
 
     @classmethod
-    def of(cls, cases: Repeats) -> "_Sums":
+    def of(cls, cases: Repeats) -> _Sums:
         counts = np.fromiter(map(len, cases), dtype=int)
         values, starts = np.array([value for case in cases for value in case], dtype=float), np.cumsum(counts) - counts
         return cls(counts.astype(float), np.add.reduceat(values, starts), np.add.reduceat(values**2, starts))

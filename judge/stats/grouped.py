@@ -44,7 +44,7 @@ def grouped_share(hits: NDArray[np.bool_], weights: Floats, groups: Codes, *, me
     # With no variation to measure, assume the worst: that a group tells no more than one of its members.
     size = freedom + 1
     if hits.any() and not hits.all() and error > 0:
-        size = min(share * (1 - share) / error**2, weights.sum() ** 2 / (weights @ weights))
+        size = min(share * (1 - share) / error**2, float(weights.sum() ** 2 / (weights @ weights)))
     spread = stdtrit(freedom, 0.975) ** 2 / size
     centre = (share + spread / 2) / (1 + spread)
     margin = np.sqrt(spread * share * (1 - share) + spread**2 / 4) / (1 + spread)

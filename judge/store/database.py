@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext, suppress
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from sqlalchemy import URL, Executable, create_engine, event, exc, func, make_url, select
 from sqlalchemy.dialects import postgresql, sqlite
@@ -15,7 +15,6 @@ from sqlmodel import Session, SQLModel
 from judge.core.errors import BadInput, Unavailable
 from judge.store.schema import needs_upgrade, upgrade
 
-T = TypeVar("T")
 _VALUES_PER_QUERY = 5000
 _SECONDS_FOR_THE_WRITE_LOCK = 180
 """On SQLite. An erasure holds it while the whole file is rewritten."""
@@ -100,7 +99,7 @@ def insert_new(session: Session, table: type[SQLModel], rows: Sequence[dict[str,
         connection.execute(_insert_new(connection.dialect.name, table), rows)
 
 
-def chunks(values: Sequence[T]) -> Iterator[Sequence[T]]:
+def chunks[T](values: Sequence[T]) -> Iterator[Sequence[T]]:
     """Databases limit how many values one query may hold."""
     for start in range(0, len(values), _VALUES_PER_QUERY):
         yield values[start : start + _VALUES_PER_QUERY]

@@ -1,23 +1,24 @@
 """The latest audits, drift check, anchors and cutoffs of each judge."""
 
-from typing import TypeVar
-
 from sqlmodel import Session, col, select
 
 from judge.core.audit import Audits
 from judge.core.drift import Anchors, Cutoffs, Drift
 from judge.store.tables.refinement import FindingRow
 
-Found = TypeVar("Found", Audits, Drift, Anchors, Cutoffs)
 _KINDS = {Audits: "audits", Drift: "drift", Anchors: "anchors", Cutoffs: "cutoffs"}
 
 
-def add(session: Session, rubric: str, found: Found, *, version: str = "", judge: str = "") -> None:
+def add[Found: (Audits, Drift, Anchors, Cutoffs)](
+    session: Session, rubric: str, found: Found, *, version: str = "", judge: str = ""
+) -> None:
     kind = _KINDS[type(found)]
     session.add(FindingRow(rubric=rubric, kind=kind, version=version, judge=judge, body=found.model_dump_json()))
 
 
-def latest(session: Session, rubric: str, kind: type[Found], *, version: str = "", judge: str = "") -> Found | None:
+def latest[Found: (Audits, Drift, Anchors, Cutoffs)](
+    session: Session, rubric: str, kind: type[Found], *, version: str = "", judge: str = ""
+) -> Found | None:
     query = select(FindingRow.body).where(
         FindingRow.rubric == rubric,
         FindingRow.kind == _KINDS[kind],

@@ -3,6 +3,8 @@
 from pathlib import Path
 
 from sqlalchemy import Connection, inspect
+lazy from alembic import command
+lazy from alembic.config import Config
 
 from judge.core.errors import Conflict
 
@@ -24,9 +26,6 @@ def needs_upgrade(connection: Connection) -> bool:
 
 
 def upgrade(connection: Connection) -> None:
-    from alembic import command
-    from alembic.config import Config
-
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     command.upgrade(config, "head")

@@ -194,7 +194,7 @@ def _number(seen: object) -> float | None:
     """Also from text: whether 900 may be written "900" is for a check to say."""
     try:
         number = float(seen)  # type: ignore[arg-type]
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         return None
     return number if abs(number) < float("inf") else None
 

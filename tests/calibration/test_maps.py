@@ -36,7 +36,7 @@ def regression(cuts):
 def test_two_levels_give_scikit_learns_logistic_regression():
     design, level = regression([0.4])
     slopes, _, cuts = posterior(design, level, np.ones(2000), 2, FLAT)
-    theirs = LogisticRegression(C=1e4).fit(design, level)
+    theirs = LogisticRegression(alpha=1e-4).fit(design, level)
     assert [*slopes, -cuts[0]] == pytest.approx([*theirs.coef_[0], *theirs.intercept_], abs=0.005)
 
 

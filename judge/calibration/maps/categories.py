@@ -5,6 +5,7 @@ Particular confusions are learnt on top, as far as the labels show them.
 """
 
 import numpy as np
+lazy from scipy.optimize import minimize
 
 from judge.calibration.maps.labels import Labels
 from judge.calibration.maps.signals import Floats, Indices, Signals
@@ -20,8 +21,6 @@ def predict_category(fitted: CategoryMap, criterion: str, signals: Signals, rows
 
 
 def fit_category(criterion: str, signals: Signals, labels: Labels) -> CategoryMap:
-    from scipy.optimize import minimize
-
     members = signals.members(criterion, labels.rows)
     views = _views(criterion, members, signals, labels.row)
     weights, _, categories = views.shape
@@ -39,7 +38,7 @@ def fit_category(criterion: str, signals: Signals, labels: Labels) -> CategoryMa
         miss = (probabilities - truth) * labels.information[:, None]
         gradient = np.concatenate([np.tensordot(views, miss, 2), miss.sum(axis=0), (said.T @ miss).ravel()])
         surprise = -labels.information @ np.log((probabilities * truth).sum(axis=1) + 1e-300)
-        return surprise + (((point - mean) / spread) ** 2).sum() / 2, gradient + (point - mean) / spread**2
+        return float(surprise + (((point - mean) / spread) ** 2).sum() / 2), gradient + (point - mean) / spread**2
 
     trust, base, confusions = unpack(minimize(loss, mean, jac=True, method="L-BFGS-B", tol=1e-6).x)
     return CategoryMap(

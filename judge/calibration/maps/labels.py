@@ -6,6 +6,7 @@ from dataclasses import dataclass, fields
 from typing import Self
 
 import numpy as np
+lazy from sklearn.model_selection import GroupKFold
 
 from judge.calibration.maps.signals import Floats, Indices, Mask, Signals
 from judge.calibration.reading import answers_to, example_groups, language_of
@@ -55,8 +56,6 @@ class Labels:
 
     def folds(self) -> Iterator[tuple[Self, Indices]]:
         """Labels to fit on, each with the rows that they leave out."""
-        from sklearn.model_selection import GroupKFold
-
         groups = self.group[self.testable]
         for _, held_out in GroupKFold(FOLDS).split(groups, groups=groups):
             tested = np.isin(self.group, groups[held_out])

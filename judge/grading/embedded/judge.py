@@ -14,6 +14,7 @@ from judge.embedded.catalog import JUDGES
 from judge.grading.embedded.answers import read_answer
 from judge.grading.embedded.questions import questions_for
 from judge.grading.grades import answered, failed
+lazy from judge.embedded.chooser import load_chooser
 
 STARTER_NOTICE = (
     "The embedded model is a starter judge that often misses what a larger one would catch: for a stronger judge, "
@@ -44,8 +45,6 @@ class EmbeddedJudge:
         return failed(rubric, item, self.name, problem, [Attempt(model=self.name, error=problem, cost_usd=0.0)])
 
     def _grade(self, folder: Path, rubric: Rubric, item: Item) -> Grade:
-        from judge.embedded.chooser import load_chooser
-
         model = load_chooser(folder)
         started = time.perf_counter()
         # Every question is worded before any is asked, so that a refusal comes at once.

@@ -18,13 +18,12 @@ from judge.service.rounds import get_round
 from judge.service.rubrics import served
 from judge.service.workspace import Workspace
 from judge.store import items, keys, reviews, rounds
+lazy from judge.files.round_sheet import read_sheet, round_of_sheet, write_sheet
 
 _NO_TEXT = "(The text of this item is not available. Leave its row empty.)"
 
 
 def round_sheet(workspace: Workspace, rubric_name: str, round_id: str) -> bytes:
-    from judge.files.round_sheet import write_sheet  # The spreadsheet libraries are slow to load.
-
     round_ = get_round(workspace, rubric_name, round_id)
     rubric = served(workspace, rubric_name, round_.rubric_version).rubric
     with workspace.db.read() as session:
@@ -40,8 +39,6 @@ def return_sheet(
     workspace: Workspace, owner: Key, rubric_name: str, file: Upload, reviewer: str | None
 ) -> ReturnedSheet:
     """All or nothing. The same sheet may come back again, with more answers or with corrections."""
-    from judge.files.round_sheet import read_sheet, round_of_sheet
-
     round_ = get_round(workspace, rubric_name, round_of_sheet(file))
     rubric = served(workspace, rubric_name, round_.rubric_version).rubric
     sheet = read_sheet(file, rubric, reviewer)

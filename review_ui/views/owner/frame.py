@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar, cast
+from typing import cast
 
 import streamlit as st
 
@@ -14,8 +14,6 @@ from judge.core.run import Run
 from review_ui.session import client
 from review_ui.widgets.text import label, refusals_shown
 
-T = TypeVar("T")
-Work = TypeVar("Work", Run, Job)
 _KEPT_SECONDS = 60
 _MOST_KEPT = 8
 
@@ -51,7 +49,7 @@ def empty_state(message: str, url_path: str | None = None, link_text: str = "") 
             link(url_path, link_text)
 
 
-def kept(rubric: Rubric, what: object, fetch: Callable[[], T]) -> T:
+def kept[T](rubric: Rubric, what: object, fetch: Callable[[], T]) -> T:
     """A slow answer, kept for this visitor alone until the evidence changes, they act, or a minute passes."""
     store = st.session_state.setdefault("owner_kept", {})
     key = (rubric.name, client().report_stamp(rubric.name), what)
@@ -82,7 +80,7 @@ def acting(busy: str = "Saving…") -> Iterator[None]:
         st.rerun()
 
 
-def follow(fetch: Callable[[], list[Work]], show: Callable[[Work], None]) -> None:
+def follow[Work: (Run, Job)](fetch: Callable[[], list[Work]], show: Callable[[Work], None]) -> None:
     """Shows runs or jobs, and polls while one is running. When one stops, the whole page is drawn afresh."""
     running = {each.id for each in fetch() if each.status == "running"}
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple, TypeVar, cast
+from typing import NamedTuple, cast
 
 import streamlit as st
 
@@ -16,7 +16,6 @@ from review_ui.views.owner.runs import show_runs
 from review_ui.widgets.figures import answer, counted, dollars, show_figures, show_table
 from review_ui.widgets.text import label, refusals_shown
 
-T = TypeVar("T")
 _PREVIEWED = 3
 
 
@@ -118,7 +117,7 @@ def _ask_for_file(slot: str, about: str) -> _File | None:
     )
 
 
-def _read_once(rubric: Rubric, file: _File, read: Callable[[], T], *choices: object) -> T:
+def _read_once[T](rubric: Rubric, file: _File, read: Callable[[], T], *choices: object) -> T:
     of, slot = (rubric.version, file.id, file.columns, choices), f"{file.slot}_read"
     if st.session_state.get(slot, [None])[0] != of:
         with st.spinner("Reading the file…"):

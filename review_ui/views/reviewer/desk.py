@@ -50,7 +50,7 @@ def _make(move: Move, place: Place) -> Refusal | None:
             session.client().answer_task(move.task, move.answers, critique=move.critique, seconds=move.seconds)
         elif move.task and move.later:
             session.client().postpone_task(move.task)
-    except (Unauthorized, Unavailable):
+    except Unauthorized, Unavailable:
         raise  # Left unacknowledged, the move is sent again.
     except Refusal as refusal:
         place.handled, place.refused = move.id, True
