@@ -85,6 +85,7 @@ def hub(tmp_path, monkeypatch):
         server.sending_weights, server.may_finish = threading.Event(), threading.Event()
         server.may_finish.set()
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.delenv("HF_HUB_ETAG_TIMEOUT", raising=False)  # One set for a mirror may not fit a socket.
         monkeypatch.setenv("HF_HOME", str(tmp_path / "hub"))
         monkeypatch.setenv("JUDGE_MODEL_CACHE", str(tmp_path / "models"))
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
